@@ -1,0 +1,111 @@
+package io.weft.cli;
+
+import static io.weft.cli.Session.literal;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SqlCommandTest {
+  private final StringWriter out = new StringWriter();
+  private final StringWriter err = new StringWriter();
+
+  @TempDir Path directory;
+
+  @Test
+  void runsAScriptAsWindowsSavesIt() throws IOException {
+    String script =
+        """
+        \uFEFF-- Orte
+        CREATE TABLE t (s STRING) WITH ('connector'='filesystem', 'path'=%s, 'format'='json');
+        BEGIN STATEMENT SET;
+          INSERT INTO t VALUES ('Zürich; 東京');
+        END;
+        SET 'execution.runtime-mode' = 'batch';
+        SET parallelism.default = 3;
+        SELECT s || ', and more than thirty characters' AS place FROM t;
+        SET;
+        RESET 'execution.runtime-mode';
+        SELECT COUNT(*) AS n FROM (VALUES 1, 2);
+        RESET;
+        SHOW TABLES"""
+            .formatted(literal(directory.resolve("t")));
+
+    assertThat(run(script.replace("\n", "\r\n"))).as("%s", err).isZero();
+    assertThat(out.toString().replaceAll(" +", " "))
+        .containsSubsequence(
+            "\n| place |",
+            "\n| Zürich; 東京, and more than thirty characters |",
+            "\n| parallelism.default | 3 |",
+            "\n| op | n |",
+            "\n| +I | 1 |\n| -U | 1 |\n| +U | 2 |",
+            "\n| table name |");
+  }
+
+  @Test
+  void aMistakeNamesItsStatementAndItsPlaceInTheFile() throws IOException {
+    assertThat(run("SHOW CATALOGS;\n\n  SELECT 1,\n  nope;\nSHOW MODULES;")).isOne();
+
+    assertThat(out.toString()).contains("default_catalog").doesNotContain("core");
+    assertThat(err.toString())
+        .startsWith("Cannot run the statement at line 3 of " + directory.resolve("script.sql"))
+        .contains("    SELECT 1,\n      nope\n", "line 4, column 3", "Column 'nope' not found")
+        .doesNotContain("\tat ");
+  }
+
+  @Test
+  void aBadRowFailsItsInsertOnceEvenWithCheckpoints() throws IOException {
+    Path csv = Files.writeString(directory.resolve("in.csv"), "1\ntwo\n");
+    String script =
+        """
+        SET 'execution.checkpointing.interval' = '1 s';
+        CREATE TABLE t (n INT) WITH ('connector'='filesystem', 'path'=%s, 'format'='csv');
+        CREATE TABLE u (n INT) WITH ('connector'='blackhole');
+        INSERT INTO u SELECT * FROM t;
+        """;
+
+    assertThat(run(script.formatted(literal(csv)))).isOne();
+    assertThat(err.toString())
+        .startsWith("Cannot run the statement at line 4")
+        .contains("Cause: For input string: \"two\"")
+        .doesNotContain("\tat ", "Job execution failed");
+  }
+
+  @Test
+  void aFailedStatementKeepsItsPassword() throws IOException {
+    assertThat(run("CREATE CATALOG c WITH ('type'='none', 'password' = 'it''s secret')")).isOne();
+
+    assertThat(err.toString())
+        .contains("'type'='none'", "'password' = '******'")
+        .doesNotContain("secret");
+  }
+
+  @Test
+  void refusesAFileItCannotRead() throws IOException {
+    Path latin = Files.writeString(directory.resolve("latin.sql"), "SELECT 'é'", ISO_8859_1);
+
+    assertThat(run(latin)).isOne();
+    assertThat(run(directory.resolve("missing.sql"))).isOne();
+    assertThat(err.toString())
+        .contains("latin.sql: it is not UTF-8. Save it as UTF-8.")
+        .contains("missing.sql: there is no such file.");
+  }
+
+  private int run(String script) throws IOException {
+    return run(Files.writeString(directory.resolve("script.sql"), script));
+  }
+
+  private int run(Path file) {
+    return Weft.commandLine(List.of(new SqlCommand()))
+        .setOut(new PrintWriter(out))
+        .setErr(new PrintWriter(err))
+        .execute("sql", file.toString());
+  }
+}
