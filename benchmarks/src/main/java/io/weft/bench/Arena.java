@@ -1,0 +1,98 @@
+package io.weft.bench;
+
+import static io.weft.cli.Session.literal;
+
+import io.weft.cli.EmbeddedFlink;
+import io.weft.cli.Session;
+import io.weft.cli.local.Feed;
+import io.weft.cli.local.Finder;
+import io.weft.cli.local.LocalTables;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.flink.table.connector.ChangelogMode;
+
+/** A fresh SQL session and an empty directory, with the settings that all contenders share. */
+final class Arena implements AutoCloseable {
+  private final LocalTables tables = new LocalTables();
+  private final Session session;
+  private final Path directory;
+
+  Arena(EmbeddedFlink flink, Settings settings) throws IOException {
+    directory = Files.createTempDirectory(flink.directory(), "arena-");
+    session = new Session(flink, tables);
+    session.set("io.tmp.dirs", Files.createDirectory(directory.resolve("tmp")).toString());
+    session.set("execution.checkpointing.dir", directory.resolve("checkpoints").toUri().toString());
+    settings.flink().forEach(session::set);
+  }
+
+  Session session() {
+    return session;
+  }
+
+  /** Holds all that a run writes: temporary files, state, checkpoints and its warehouse. */
+  Path directory() {
+    return directory;
+  }
+
+  /** Declares an insert-only source, with a processing time called {@code proc}. */
+  void source(String name, List<Field> fields, Feed feed) {
+    tables.source(name, ChangelogMode.insertOnly(), feed);
+    session.execute("CREATE TABLE %s (%s, proc AS PROCTIME())".formatted(name, Field.ddl(fields)));
+  }
+
+  void lookup(String name, List<Field> fields, Finder finder) {
+    tables.lookup(name, finder);
+    session.execute("CREATE TABLE %s (%s)".formatted(name, Field.ddl(fields)));
+  }
+
+  /** Declares a sink that only takes the checksum of its rows. */
+  Tally tally(String name, List<Field> fields) {
+    Tally tally = new Tally(fields);
+    tables.sink(name, tally::drain);
+    session.execute("CREATE TABLE %s (%s)".formatted(name, Field.ddl(fields)));
+    return tally;
+  }
+
+  /** Opens a warehouse, through Paimon's catalog or Weft's, as the database {@code lake.db}. */
+  void lake(String catalogType, Path warehouse) {
+    session.execute(
+        "CREATE CATALOG lake WITH ('type' = %s, 'warehouse' = %s)"
+            .formatted(literal(catalogType), literal(warehouse)));
+    session.execute("CREATE DATABASE IF NOT EXISTS lake.db");
+  }
+
+  void table(String name, List<Field> fields, List<Field> key, Map<String, String> options) {
+    session.execute(
+        "CREATE TABLE %s (%s, PRIMARY KEY (%s) NOT ENFORCED) WITH (%s)"
+            .formatted(name, Field.ddl(fields), Field.names("", key), options(options)));
+  }
+
+  /** Runs an insert to its end in batch mode, which then stays set. */
+  void batch(String sql) {
+    session.set("execution.runtime-mode", "batch");
+    session.start(sql).await();
+  }
+
+  /** Reads a table back for its checksum. */
+  Tally read(String table, List<Field> fields) {
+    Tally tally = tally("read_back", fields);
+    batch("INSERT INTO read_back SELECT %s FROM %s".formatted(Field.names("", fields), table));
+    return tally;
+  }
+
+  /** The inside of a {@code WITH} clause or an {@code OPTIONS} hint. */
+  static String options(Map<String, String> options) {
+    return options.entrySet().stream()
+        .map(option -> literal(option.getKey()) + " = " + literal(option.getValue()))
+        .collect(Collectors.joining(", "));
+  }
+
+  @Override
+  public void close() throws IOException {
+    session.close();
+  }
+}

@@ -1,0 +1,16 @@
+package io.weft.bench;
+
+import java.util.function.Function;
+
+/**
+ * One way to do a workload.
+ *
+ * @param side the contenders of one side are settings of one tool; its fastest is the one compared
+ * @param setup declares tables and settings in a fresh arena, before each run and untimed
+ */
+record Contender(String name, String side, Function<Arena, Trial> setup) {
+  /** The side that does the job's other work and none of what is compared. */
+  static final String FLOOR = "floor";
+
+  static final String WEFT = "Weft";
+}

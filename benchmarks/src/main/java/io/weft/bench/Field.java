@@ -1,0 +1,79 @@
+package io.weft.bench;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+
+/** A column of generated data, and the SQL that names a list of them. */
+record Field(String name, Type type) {
+  enum Type {
+    BIGINT,
+    STRING,
+    INT;
+
+    /** A value drawn from {@code random}: an amount, a name or a small number. */
+    Object value(long random) {
+      return switch (this) {
+        case BIGINT -> Long.valueOf(random >>> 40);
+        case STRING -> text(random, 6);
+        case INT -> Integer.valueOf((int) (random >>> 54));
+      };
+    }
+
+    long hash(RowData row, int position) {
+      return switch (this) {
+        case BIGINT -> row.getLong(position);
+        case STRING -> row.getString(position).hashCode();
+        case INT -> row.getInt(position);
+      };
+    }
+  }
+
+  private static final byte[] PREFIX = "name-".getBytes(StandardCharsets.UTF_8);
+
+  /** Value columns that go through the types in turn. */
+  static List<Field> values(String prefix, int count) {
+    Type[] types = Type.values();
+    return IntStream.range(0, count)
+        .mapToObj(i -> new Field(prefix + i, types[i % types.length]))
+        .toList();
+  }
+
+  /** A prefix and one letter for each of the lowest {@code nibbles} of {@code bits}. */
+  static StringData text(long bits, int nibbles) {
+    byte[] text = Arrays.copyOf(PREFIX, PREFIX.length + nibbles);
+    for (int i = 0; i < nibbles; i++) {
+      text[PREFIX.length + i] = (byte) ('a' + ((bits >>> (4 * i)) & 15));
+    }
+    return StringData.fromBytes(text);
+  }
+
+  static List<Field> concat(List<List<Field>> lists) {
+    return lists.stream().flatMap(List::stream).toList();
+  }
+
+  static String ddl(List<Field> fields) {
+    return fields.stream().map(f -> f.name + " " + f.type).collect(Collectors.joining(", "));
+  }
+
+  static String names(String qualifier, List<Field> fields) {
+    return fields.stream().map(f -> qualifier + f.name).collect(Collectors.joining(", "));
+  }
+
+  static String nulls(List<Field> fields) {
+    return fields.stream()
+        .map(f -> "CAST(NULL AS " + f.type + ")")
+        .collect(Collectors.joining(", "));
+  }
+
+  /** The join condition on these columns between the tables {@code l} and {@code r}. */
+  static String equal(List<Field> fields) {
+    return fields.stream()
+        .map(f -> "l." + f.name + " = r." + f.name)
+        .collect(Collectors.joining(" AND "));
+  }
+}

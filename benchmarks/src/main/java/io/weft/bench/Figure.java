@@ -1,0 +1,89 @@
+package io.weft.bench;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.function.DoubleFunction;
+import java.util.function.ToDoubleBiFunction;
+import java.util.function.ToDoubleFunction;
+import org.apache.commons.math3.stat.StatUtils;
+
+/**
+ * A column of the report.
+ *
+ * @param value of one contender, given the results of all; NaN if it was not measured
+ */
+record Figure(
+    String name, ToDoubleBiFunction<Result, List<Result>> value, DoubleFunction<String> format) {
+  static final Figure WALL = seconds("wall", Sample::wallSeconds);
+  static final Figure CPU = seconds("CPU", Sample::cpuSeconds);
+  static final Figure SPREAD =
+      new Figure("spread", (result, all) -> spread(result.runs()), decimal("%.0f %%"));
+  static final Figure HEAP =
+      new Figure(
+          "heap",
+          (result, all) -> median(result.warmups(), sample -> sample.peak().heap()),
+          Figure::bytes);
+  static final Figure NATIVE = size("native", sample -> sample.peak().resident());
+  static final Figure DISK = size("disk", sample -> sample.peak().disk());
+  static final Figure CHECKPOINT = size("checkpoint", sample -> sample.cost().checkpointBytes());
+  static final Figure CHECKPOINTS =
+      median("completed", sample -> sample.cost().checkpoints(), decimal("%.0f"));
+
+  static Figure seconds(String name, ToDoubleFunction<Sample> seconds) {
+    return median(name, seconds, decimal("%.2f s"));
+  }
+
+  static Figure size(String name, ToDoubleFunction<Sample> bytes) {
+    return median(name, bytes, Figure::bytes);
+  }
+
+  /** A time less the floor's, for each of {@code operations}. */
+  static Figure ownCost(String name, ToDoubleFunction<Sample> seconds, long operations) {
+    return new Figure(
+        name,
+        (result, all) ->
+            all.stream()
+                .filter(floor -> floor.isOn(Contender.FLOOR) && !result.isOn(Contender.FLOOR))
+                .mapToDouble(
+                    floor -> median(result.runs(), seconds) - median(floor.runs(), seconds))
+                .map(own -> own * 1e9 / operations)
+                .findFirst()
+                .orElse(Double.NaN),
+        decimal("%,.0f ns"));
+  }
+
+  double of(Result result, List<Result> all) {
+    return value.applyAsDouble(result, all);
+  }
+
+  String text(double measured) {
+    return Double.isNaN(measured) ? "-" : format.apply(measured);
+  }
+
+  private static Figure median(
+      String name, ToDoubleFunction<Sample> value, DoubleFunction<String> format) {
+    return new Figure(name, (result, all) -> median(result.runs(), value), format);
+  }
+
+  private static double median(List<Sample> samples, ToDoubleFunction<Sample> value) {
+    return StatUtils.percentile(samples.stream().mapToDouble(value).toArray(), 50);
+  }
+
+  /** The slowest wall time less the fastest, in percent of the median. */
+  private static double spread(List<Sample> runs) {
+    double[] walls = runs.stream().mapToDouble(Sample::wallSeconds).toArray();
+    return walls.length < 2
+        ? Double.NaN
+        : 100 * (StatUtils.max(walls) - StatUtils.min(walls)) / median(runs, Sample::wallSeconds);
+  }
+
+  private static DoubleFunction<String> decimal(String pattern) {
+    return value -> String.format(Locale.ROOT, pattern, value);
+  }
+
+  static String bytes(double bytes) {
+    return bytes < 1e6
+        ? decimal("%.0f kB").apply(bytes / 1e3)
+        : decimal("%,.0f MB").apply(bytes / 1e6);
+  }
+}

@@ -1,0 +1,87 @@
+package io.weft.bench;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.util.EnvironmentInformation;
+
+/** Prints results as Markdown, which also reads well in a terminal. */
+record Report(PrintWriter out) {
+  private static final int ENOUGH_RUNS = 3;
+  private static final int ENOUGH_CHECKPOINTS = 5;
+
+  void conditions(Settings settings) {
+    Runtime runtime = Runtime.getRuntime();
+    out.printf(
+        "Flink %s, Java %s, %s %s, %d cores, heap %s, seed %d.%n",
+        EnvironmentInformation.getVersion(),
+        System.getProperty("java.version"),
+        System.getProperty("os.name"),
+        System.getProperty("os.arch"),
+        runtime.availableProcessors(),
+        Figure.bytes((double) runtime.maxMemory()),
+        settings.seed);
+    settings.flink().forEach((key, value) -> out.printf("- %s = %s%n", key, value));
+    out.printf(
+        "%nMedians of %d timed rounds, after %d of warm-up.%n", settings.runs, settings.warmups);
+    if (settings.runs < ENOUGH_RUNS || settings.warmups == 0) {
+      out.println("That is a trial: a result needs a warm-up and three timed rounds.");
+    }
+    out.flush();
+  }
+
+  void results(Workload workload, List<Result> results) {
+    List<Figure> figures = new ArrayList<>(List.of(Figure.WALL, Figure.SPREAD, Figure.CPU));
+    figures.addAll(workload.figures());
+    figures.addAll(
+        List.of(Figure.HEAP, Figure.NATIVE, Figure.DISK, Figure.CHECKPOINT, Figure.CHECKPOINTS));
+
+    List<List<String>> table = new ArrayList<>();
+    table.add(row("contender", figures.stream().map(Figure::name)));
+    for (Result result : results) {
+      table.add(
+          row(result.contender().name(), figures.stream().map(f -> f.text(f.of(result, results)))));
+    }
+    out.printf("%n## %s%n%n", workload.title());
+    print(table);
+    out.println();
+    workload.targets().forEach(target -> out.println("- " + target.verdict(results)));
+    out.println("- Every run had the expected plan and checksum.");
+    String brief =
+        results.stream()
+            .filter(result -> !result.isOn(Contender.FLOOR))
+            .filter(result -> Figure.CHECKPOINTS.of(result, results) < ENOUGH_CHECKPOINTS)
+            .map(result -> result.contender().name())
+            .collect(Collectors.joining(", "));
+    if (!brief.isEmpty()) {
+      out.printf("- Ended before its fifth checkpoint: %s.%n", brief);
+    }
+    out.flush();
+  }
+
+  private static List<String> row(String first, Stream<String> rest) {
+    return Stream.concat(Stream.of(first), rest).toList();
+  }
+
+  private void print(List<List<String>> table) {
+    int[] widths =
+        IntStream.range(0, table.get(0).size())
+            .map(i -> table.stream().mapToInt(row -> row.get(i).length()).max().orElseThrow())
+            .toArray();
+    table.add(
+        1,
+        IntStream.range(0, widths.length)
+            .mapToObj(i -> "-".repeat(widths[i] - 1) + (i == 0 ? "-" : ":"))
+            .toList());
+    for (List<String> row : table) {
+      for (int i = 0; i < widths.length; i++) {
+        String padding = " ".repeat(widths[i] - row.get(i).length());
+        out.print("| " + (i == 0 ? row.get(i) + padding : padding + row.get(i)) + " ");
+      }
+      out.println("|");
+    }
+  }
+}

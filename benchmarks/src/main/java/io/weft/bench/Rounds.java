@@ -1,0 +1,61 @@
+package io.weft.bench;
+
+import io.weft.cli.EmbeddedFlink;
+import io.weft.cli.Job;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+import org.apache.flink.util.FileUtils;
+
+/** The method: in each round every contender runs once, with its plan and its answer checked. */
+record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
+  List<Result> run(Workload workload) throws IOException {
+    progress.println(workload.title());
+    try (Arena arena = new Arena(flink, settings)) {
+      workload.prepare(arena);
+    }
+    List<Result> results =
+        workload.contenders().stream()
+            .filter(c -> settings.contenders.isEmpty() || settings.contenders.contains(c.name()))
+            .map(Result::new)
+            .toList();
+    for (int round = 0; round < settings.warmups + settings.runs; round++) {
+      boolean warmup = round < settings.warmups;
+      for (Result result : results) {
+        Sample sample = run(result.contender(), warmup);
+        (warmup ? result.warmups() : result.runs()).add(sample);
+        progress.printf(
+            Locale.ROOT,
+            "  %-8s %-22s %7.2f s, CPU %7.2f s%n",
+            warmup ? "warm-up" : "run " + result.runs().size(),
+            result.contender().name(),
+            sample.wallSeconds(),
+            sample.cpuSeconds());
+      }
+    }
+    return results;
+  }
+
+  Sample run(Contender contender, boolean warmup) throws IOException {
+    Arena arena = new Arena(flink, settings);
+    try (arena) {
+      Trial trial = contender.setup().apply(arena);
+      trial.plan().check(contender.name(), arena.session().explain(trial.sql()));
+      Job.Cost cost;
+      Footprint footprint = new Footprint(arena.directory(), warmup);
+      try (footprint) {
+        cost = arena.session().start(trial.sql()).await();
+      }
+      Tally output = trial.output().get();
+      if (!output.checksum().equals(trial.expected())) {
+        throw new IllegalStateException(
+            "Cannot accept the answer of %s: %s, where the right one has %s."
+                .formatted(contender.name(), output.checksum(), trial.expected()));
+      }
+      return new Sample(cost, footprint.peak(), output);
+    } finally {
+      FileUtils.deleteDirectory(arena.directory().toFile());
+    }
+  }
+}

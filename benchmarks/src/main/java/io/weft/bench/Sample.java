@@ -1,0 +1,26 @@
+package io.weft.bench;
+
+import io.weft.cli.Job;
+
+/** What one run measured. */
+record Sample(Job.Cost cost, Footprint.Peak peak, Tally output) {
+  private static final double NANOS = 1e9;
+
+  double wallSeconds() {
+    return cost.wall().toNanos() / NANOS;
+  }
+
+  double cpuSeconds() {
+    return cost.cpu().toNanos() / NANOS;
+  }
+
+  /** From the start to the first row, for a job that writes straight to its tally. */
+  double loadSeconds() {
+    return (output.firstNanos() - cost.startNanos()) / NANOS;
+  }
+
+  /** From the first row to the last, for such a job. */
+  double steadySeconds() {
+    return (output.lastNanos() - output.firstNanos()) / NANOS;
+  }
+}

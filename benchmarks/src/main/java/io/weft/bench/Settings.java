@@ -1,0 +1,92 @@
+package io.weft.bench;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Option;
+
+/** The parameters of a run. Every contender gets the same. */
+final class Settings {
+  @Option(
+      names = "--contenders",
+      split = ",",
+      paramLabel = "NAME",
+      showDefaultValue = Visibility.NEVER,
+      description = "Run only these. The default is all.")
+  List<String> contenders = List.of();
+
+  @Option(
+      names = "--rows",
+      description = "Rows of the dimension; updates in each stream of a wide table.")
+  int rows = 2_000_000;
+
+  @Option(names = "--keys", description = "Key type: ${COMPLETION-CANDIDATES}.")
+  KeyType keys = KeyType.RANDOM;
+
+  @Option(names = "--columns", description = "Value columns of the dimension, or of each stream.")
+  int columns = 3;
+
+  @Option(names = "--select", description = "How many of those columns a lookup reads.")
+  int select = 3;
+
+  @Option(names = "--probes", description = "Distribution of probes: ${COMPLETION-CANDIDATES}.")
+  Probes.Distribution probes = Probes.Distribution.UNIFORM;
+
+  @Option(names = "--probes-per-row", description = "Probes for each row of the dimension.")
+  int probesPerRow = 5;
+
+  @Option(names = "--misses", paramLabel = "PERCENT", description = "Probes that match no row.")
+  int misses = 0;
+
+  @Option(names = "--seed", description = "Seed of keys, values and their order.")
+  long seed = 1;
+
+  @Option(names = "--parallelism", description = "Parallelism of every job, and its buckets.")
+  int parallelism = 1;
+
+  @Option(names = "--object-reuse", arity = "1", description = "Flink's pipeline.object-reuse.")
+  boolean objectReuse = true;
+
+  @Option(names = "--warmups", description = "Untimed rounds, which also measure the heap.")
+  int warmups = 1;
+
+  @Option(names = "--runs", description = "Timed rounds. A result needs at least three.")
+  int runs = 3;
+
+  @Option(
+      names = "-D",
+      paramLabel = "KEY=VALUE",
+      showDefaultValue = Visibility.NEVER,
+      description = "A Flink setting for every contender.")
+  Map<String, String> overrides = new LinkedHashMap<>();
+
+  void validate() {
+    require("--rows", rows, 4, 1 << 30);
+    require("--columns", columns, 1, 1000);
+    require("--select", select, 1, 1000);
+    require("--probes-per-row", probesPerRow, 1, Integer.MAX_VALUE / rows);
+    require("--misses", misses, 0, 100);
+    require("--parallelism", parallelism, 1, 128);
+    require("--warmups", warmups, 0, 1000);
+    require("--runs", runs, 1, 1000);
+  }
+
+  private static void require(String option, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new IllegalArgumentException(
+          "Cannot use %s %d. Give a value from %d to %d.".formatted(option, value, least, most));
+    }
+  }
+
+  /** Flink's settings for every job. */
+  Map<String, String> flink() {
+    Map<String, String> flink = new LinkedHashMap<>();
+    flink.put("parallelism.default", String.valueOf(parallelism));
+    flink.put("pipeline.object-reuse", String.valueOf(objectReuse));
+    flink.put("execution.checkpointing.interval", "2 s");
+    flink.put("taskmanager.memory.managed.size", "1 gb");
+    flink.putAll(overrides);
+    return flink;
+  }
+}

@@ -1,0 +1,76 @@
+package io.weft.bench;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.DoubleFunction;
+
+/** Something to hold Weft's result against. */
+@FunctionalInterface
+interface Target {
+  /** One line for the report: what was measured, and whether that meets the target. */
+  String verdict(List<Result> results);
+
+  /** Weft's figure is at least {@code times} lower than that of the peer's best setting. */
+  static Target lower(Figure figure, String peer, double times) {
+    return compare(
+        figure,
+        peer,
+        ratio -> String.format(Locale.ROOT, "; target %.1fx: %s", times, met(ratio >= times)));
+  }
+
+  /** The same comparison, with nothing to reach. */
+  static Target ratio(Figure figure, String peer) {
+    return compare(figure, peer, ratio -> "");
+  }
+
+  static Target under(Figure figure, double limit) {
+    return results ->
+        best(figure, Contender.WEFT, results)
+            .map(weft -> figure.of(weft, results))
+            .map(
+                value ->
+                    "%s: %s; target under %s: %s"
+                        .formatted(
+                            figure.name(),
+                            figure.text(value),
+                            figure.text(limit),
+                            met(value < limit)))
+            .orElse(figure.name() + ": not measured");
+  }
+
+  private static Target compare(Figure figure, String peer, DoubleFunction<String> judge) {
+    return results -> {
+      String subject = "%s, against %s".formatted(figure.name(), peer);
+      Optional<Result> weft = best(figure, Contender.WEFT, results);
+      Optional<Result> rival = best(figure, peer, results);
+      if (weft.isEmpty() || rival.isEmpty()) {
+        return subject + ": not measured";
+      }
+      double ours = figure.of(weft.get(), results);
+      double theirs = figure.of(rival.get(), results);
+      if (ours <= 0 || theirs <= 0) {
+        return subject + ": lost in the floor's noise; use more rows";
+      }
+      double ratio = theirs / ours;
+      return String.format(
+          Locale.ROOT,
+          "%s (%s): %.2fx%s",
+          subject,
+          rival.get().contender().name(),
+          ratio,
+          judge.apply(ratio));
+    };
+  }
+
+  private static Optional<Result> best(Figure figure, String side, List<Result> results) {
+    return results.stream()
+        .filter(result -> result.isOn(side) && !Double.isNaN(figure.of(result, results)))
+        .min(Comparator.comparingDouble(result -> figure.of(result, results)));
+  }
+
+  private static String met(boolean met) {
+    return met ? "met" : "MISSED";
+  }
+}
