@@ -1,0 +1,100 @@
+package io.weft.sql;
+
+import io.weft.paimon.WideLayout;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.TableChange;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.factories.CatalogFactory;
+import org.apache.flink.table.factories.Factory;
+import org.apache.paimon.flink.DataCatalogTable;
+import org.apache.paimon.flink.FlinkCatalog;
+import org.apache.paimon.flink.FlinkCatalogFactory;
+import org.apache.paimon.options.Options;
+import org.apache.paimon.schema.Schema;
+
+/** Paimon's catalog, with wide tables shown as they were declared and Weft's table factory. */
+final class WeftCatalog extends FlinkCatalog {
+
+  // Paimon builds a schema without saying for which table.
+  private final ThreadLocal<String> creating = new ThreadLocal<>();
+
+  private WeftCatalog(FlinkCatalog paimon, Options options) {
+    super(paimon.catalog(), paimon.getName(), paimon.getDefaultDatabase(), options);
+  }
+
+  static Catalog create(CatalogFactory.Context context) {
+    return new WeftCatalog(
+        new FlinkCatalogFactory().createCatalog(context), Options.fromMap(context.getOptions()));
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(new WeftTableFactory(this));
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+    return declared(super.getTable(path));
+  }
+
+  @Override
+  public CatalogBaseTable getTable(ObjectPath path, long timestamp) throws TableNotExistException {
+    return declared(super.getTable(path, timestamp));
+  }
+
+  private static CatalogBaseTable declared(CatalogBaseTable table) {
+    return table instanceof DataCatalogTable stored
+            && stored.getOptions().containsKey(WideLayout.VERSION_KEY)
+        ? WideSchemas.declared(stored)
+        : table;
+  }
+
+  @Override
+  public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
+      throws TableAlreadyExistException, DatabaseNotExistException {
+    creating.set(path.getFullName());
+    try {
+      super.createTable(path, table, ignoreIfExists);
+    } finally {
+      creating.remove();
+    }
+  }
+
+  @Override
+  protected Schema buildPaimonSchema(CatalogBaseTable table, Map<String, String> options) {
+    String name = creating.get();
+    WeftOptions.check(name, options);
+    Schema declared = super.buildPaimonSchema(table, options);
+    return WideLayout.isWide(options) ? WideLayout.store(name, declared) : declared;
+  }
+
+  @Override
+  public void alterTable(ObjectPath path, CatalogBaseTable altered, boolean ignoreIfNotExists)
+      throws TableNotExistException {
+    if (tableExists(path)) {
+      Alterations.check(path.getFullName(), getTable(path), altered, List.of());
+    }
+    // Paimon compares the new options with those of getTable, so hidden ones stay as they are.
+    super.alterTable(path, altered, ignoreIfNotExists);
+  }
+
+  @Override
+  public void alterTable(
+      ObjectPath path,
+      CatalogBaseTable altered,
+      List<TableChange> changes,
+      boolean ignoreIfNotExists)
+      throws TableNotExistException {
+    if (tableExists(path)) {
+      Alterations.check(path.getFullName(), getTable(path), altered, changes);
+    }
+    super.alterTable(path, altered, changes, ignoreIfNotExists);
+  }
+}

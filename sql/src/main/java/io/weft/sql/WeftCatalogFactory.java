@@ -1,0 +1,31 @@
+package io.weft.sql;
+
+import java.util.Set;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.factories.CatalogFactory;
+
+/** Creates the {@code weft-paimon} catalog, which takes every option of Paimon's own. */
+public final class WeftCatalogFactory implements CatalogFactory {
+
+  @Override
+  public String factoryIdentifier() {
+    return "weft-paimon";
+  }
+
+  @Override
+  public Set<ConfigOption<?>> requiredOptions() {
+    return Set.of();
+  }
+
+  @Override
+  public Set<ConfigOption<?>> optionalOptions() {
+    return Set.of();
+  }
+
+  // Flink loads this class in every job, with or without Paimon, so it names no Paimon type.
+  @Override
+  public Catalog createCatalog(Context context) {
+    return WeftCatalog.create(context);
+  }
+}

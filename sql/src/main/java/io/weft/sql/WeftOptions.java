@@ -1,0 +1,84 @@
+package io.weft.sql;
+
+import io.weft.core.group.Group;
+import io.weft.core.group.GroupOptions;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.ValidationException;
+
+/** Every {@code weft.*} option that a table can have. */
+final class WeftOptions {
+
+  static final List<ConfigOption<?>> ALL = List.of(GroupOptions.JOIN, GroupOptions.REQUIRED);
+
+  private WeftOptions() {}
+
+  /** Refuses unknown {@code weft.*} options, malformed values, and options that lack a join. */
+  static void check(String table, Map<String, String> options) {
+    List<String> known = ALL.stream().map(ConfigOption::key).toList();
+    for (String key : options.keySet()) {
+      if (key.startsWith("weft.") && !known.contains(key)) {
+        throw new ValidationException(
+            String.format(
+                "Cannot use option '%s' on %s: Weft has no such option. Did you mean '%s'?",
+                key, table, nearest(key, known)));
+      }
+    }
+    Configuration values = Configuration.fromMap(options);
+    for (ConfigOption<?> option : ALL) {
+      try {
+        values.get(option);
+      } catch (IllegalArgumentException e) {
+        throw new ValidationException(
+            String.format(
+                "Cannot use '%s' = '%s' on %s. %s",
+                option.key(),
+                options.get(option.key()),
+                table,
+                (e.getCause() == null ? e : e.getCause()).getMessage()),
+            e);
+      }
+    }
+    if (!values.contains(GroupOptions.JOIN)) {
+      if (values.contains(GroupOptions.REQUIRED)) {
+        throw lacksJoin(table, GroupOptions.REQUIRED.key());
+      }
+      for (Group group : GroupOptions.groups(options)) {
+        if (group.order() == Group.Order.ARRIVAL) {
+          throw lacksJoin(table, group.optionKey());
+        }
+      }
+    }
+  }
+
+  private static ValidationException lacksJoin(String table, String key) {
+    return new ValidationException(
+        String.format(
+            "Cannot use option '%s' on %s: it is no wide table. Create it with 'weft.join'.",
+            key, table));
+  }
+
+  private static String nearest(String key, Collection<String> known) {
+    return known.stream().min(Comparator.comparingInt(k -> editDistance(key, k))).orElseThrow();
+  }
+
+  private static int editDistance(String a, String b) {
+    int[] costs = new int[b.length() + 1];
+    Arrays.setAll(costs, j -> j);
+    for (int i = 1; i <= a.length(); i++) {
+      int diagonal = costs[0];
+      costs[0] = i;
+      for (int j = 1; j <= b.length(); j++) {
+        int replace = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+        diagonal = costs[j];
+        costs[j] = Math.min(replace, 1 + Math.min(costs[j], costs[j - 1]));
+      }
+    }
+    return costs[b.length()];
+  }
+}
