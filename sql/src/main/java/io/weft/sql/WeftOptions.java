@@ -2,6 +2,7 @@ package io.weft.sql;
 
 import io.weft.core.group.Group;
 import io.weft.core.group.GroupOptions;
+import io.weft.sink.WideWriter;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -14,7 +15,8 @@ import org.apache.flink.table.api.ValidationException;
 /** Every {@code weft.*} option that a table can have. */
 final class WeftOptions {
 
-  static final List<ConfigOption<?>> ALL = List.of(GroupOptions.JOIN, GroupOptions.REQUIRED);
+  static final List<ConfigOption<?>> ALL =
+      List.of(GroupOptions.JOIN, GroupOptions.REQUIRED, WideWriter.BUFFER_SIZE);
 
   private WeftOptions() {}
 

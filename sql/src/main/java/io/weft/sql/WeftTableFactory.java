@@ -7,6 +7,7 @@ import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.paimon.CoreOptions.MergeEngine;
 import org.apache.paimon.flink.DataCatalogTable;
 import org.apache.paimon.flink.FlinkTableFactory;
 import org.apache.paimon.flink.source.DataTableSource;
@@ -39,8 +40,16 @@ final class WeftTableFactory extends FlinkTableFactory {
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    checkIsWide(context);
-    return super.createDynamicTableSink(context);
+    if (checkIsWide(context)) {
+      return new WideTableSink((FileStoreTable) openWide(context).getTable(), context);
+    }
+    DynamicTableSink sink = super.createDynamicTableSink(context);
+    // Paimon's sink does not give up its table, but its source does.
+    return super.createDynamicTableSource(context) instanceof DataTableSource paimon
+            && paimon.getTable() instanceof FileStoreTable table
+            && table.coreOptions().mergeEngine() == MergeEngine.PARTIAL_UPDATE
+        ? new PartialUpdateTableSink(table, context)
+        : sink;
   }
 
   private static boolean checkIsWide(Context context) {

@@ -1,0 +1,69 @@
+package io.weft.sink;
+
+import io.weft.core.group.Group;
+import io.weft.core.group.WideTable;
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.types.RowKind;
+
+/**
+ * One insert into a wide table.
+ *
+ * @param groups the groups that it may write. Every row writes a sole group; of several, a row
+ *     writes those whose first column is not NULL.
+ */
+public record Insert(WideTable table, List<Group> groups) implements Serializable {
+
+  /** An insert with no column list. */
+  public static Insert ofAllColumns(WideTable table) {
+    return new Insert(table, table.groups());
+  }
+
+  /** An insert that lists {@code columns}, which must be whole groups besides the key. */
+  public static Insert of(WideTable table, Collection<String> columns) {
+    List<Group> groups =
+        table.groups().stream()
+            .filter(group -> group.columns().stream().anyMatch(columns::contains))
+            .toList();
+    for (Group group : groups) {
+      for (String column : group.columns()) {
+        if (!columns.contains(column)) {
+          throw new ValidationException(
+              String.format(
+                  "Cannot insert into %s: the column list lacks `%s`. A group is written whole,"
+                      + " so list all of %s.",
+                  table.name(), column, group.columns()));
+        }
+      }
+    }
+    if (groups.isEmpty()) {
+      throw new ValidationException(
+          String.format(
+              "Cannot insert into %s: the column list names only the key %s. List the columns of"
+                  + " at least one group.",
+              table.name(), table.key()));
+    }
+    return new Insert(table, groups);
+  }
+
+  /**
+   * The changes to ask the planner for, such that it adds no SinkUpsertMaterializer, and no
+   * ChangelogNormalize unless a delete would otherwise lack its sequence.
+   */
+  public ChangelogMode changelogMode(ChangelogMode offered) {
+    if (groups.size() > 1 || groups.get(0).order() == Group.Order.SEQUENCE) {
+      return ChangelogMode.all();
+    }
+    // An arrival group can do with upserts and key-only deletes, but a sink that says so gets a
+    // materializer. The planner's question about that is the only one that offers no -U.
+    if (offered.contains(RowKind.UPDATE_BEFORE)) {
+      return ChangelogMode.upsert(true);
+    }
+    ChangelogMode.Builder retracting = ChangelogMode.newBuilder().keyOnlyDeletes(true);
+    ChangelogMode.all().getContainedKinds().forEach(retracting::addContainedKind);
+    return retracting.build();
+  }
+}

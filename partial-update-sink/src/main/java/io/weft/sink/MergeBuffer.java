@@ -1,0 +1,170 @@
+package io.weft.sink;
+
+import io.weft.core.group.MergeRule;
+import io.weft.core.group.WideTable;
+import io.weft.core.port.Patch;
+import io.weft.core.port.PatchReader;
+import io.weft.core.row.Bytes;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/**
+ * Keeps the winning part per key and group until it is flushed. One per thread.
+ *
+ * <p>Everything lies in one byte array, so there is no object per key. A key's <em>entry</em> is
+ * the offset of each group's part, or 0, followed by the key. An open-addressing table finds it.
+ */
+final class MergeBuffer {
+
+  private static final int MIN_BYTES = 1 << 12;
+  private static final int MIN_SLOTS = 1 << 6;
+
+  /** What a key costs outside the array, at the table's lowest load. */
+  private static final int INDEX_BYTES_PER_KEY = 4 * Long.BYTES + 2 * Integer.BYTES;
+
+  private final MergeRule[] rules;
+  private final PatchReader incoming;
+  private final PatchReader held;
+  private final int capacity;
+  private final int offsetsSize;
+
+  private byte[] bytes = new byte[MIN_BYTES];
+  private int used;
+
+  /** A key's hash in the high half and its entry's offset plus one in the low half; 0 is free. */
+  private long[] slots = new long[MIN_SLOTS];
+
+  private int[] entries = new int[MIN_SLOTS / 2];
+  private int keys;
+  private int flushes;
+
+  MergeBuffer(WideTable table, int capacity) {
+    this.capacity = capacity;
+    rules = table.mergeRules();
+    incoming = new PatchReader(table);
+    held = new PatchReader(table);
+    offsetsSize = rules.length * Integer.BYTES;
+  }
+
+  /** Whether the buffer must be flushed before it takes {@code patch}. An empty one takes any. */
+  boolean isFullFor(Patch patch) {
+    long size = (long) used + offsetsSize + patch.bytes().length;
+    return keys > 0 && size + (keys + 1L) * INDEX_BYTES_PER_KEY > capacity;
+  }
+
+  void add(Patch patch) {
+    byte[] source = patch.bytes();
+    reserve(offsetsSize + source.length);
+    int entry = entryOf(source, patch.keyEnd());
+    for (incoming.open(patch); incoming.next(); ) {
+      int cell = entry + incoming.group() * Integer.BYTES;
+      int part = Bytes.getInt(bytes, cell);
+      if (part != 0
+          && !rules[incoming.group()].replaces(incoming.row(), held.seek(bytes, part).row())) {
+        continue;
+      }
+      if (part == 0 || held.size() < incoming.size()) {
+        part = used;
+        used += incoming.size();
+        Bytes.putInt(bytes, cell, part);
+      }
+      System.arraycopy(source, incoming.offset(), bytes, part, incoming.size());
+    }
+  }
+
+  /** Emits one patch per key and empties the buffer. */
+  void flush(Consumer<Patch> output) {
+    if (keys == 0) {
+      return;
+    }
+    flushes++;
+    for (int i = 0; i < keys; i++) {
+      output.accept(patchAt(entries[i]));
+    }
+    Arrays.fill(slots, 0);
+    keys = 0;
+    used = 0;
+  }
+
+  private Patch patchAt(int entry) {
+    int key = entry + offsetsSize;
+    int size = Patch.keySize(bytes, key);
+    int total = size;
+    for (int cell = entry; cell < key; cell += Integer.BYTES) {
+      int part = Bytes.getInt(bytes, cell);
+      total += part == 0 ? 0 : Patch.partSize(bytes, part);
+    }
+    byte[] patch = new byte[total];
+    System.arraycopy(bytes, key, patch, 0, size);
+    for (int cell = entry; cell < key; cell += Integer.BYTES) {
+      int part = Bytes.getInt(bytes, cell);
+      if (part != 0) {
+        int partSize = Patch.partSize(bytes, part);
+        System.arraycopy(bytes, part, patch, size, partSize);
+        size += partSize;
+      }
+    }
+    return new Patch(patch, flushes);
+  }
+
+  /** Finds or appends the entry for the key at the start of {@code source}. */
+  private int entryOf(byte[] source, int keySize) {
+    if (keys == entries.length) {
+      growIndex();
+    }
+    int hash = hash(source, keySize);
+    int mask = slots.length - 1;
+    int slot = hash & mask;
+    for (; slots[slot] != 0; slot = (slot + 1) & mask) {
+      if ((int) (slots[slot] >>> 32) == hash) {
+        int entry = (int) slots[slot] - 1;
+        int key = entry + offsetsSize;
+        if (Arrays.equals(bytes, key, key + keySize, source, 0, keySize)) {
+          return entry;
+        }
+      }
+    }
+    int entry = used;
+    Arrays.fill(bytes, entry, entry + offsetsSize, (byte) 0);
+    System.arraycopy(source, 0, bytes, entry + offsetsSize, keySize);
+    used += offsetsSize + keySize;
+    slots[slot] = ((long) hash << 32) | (entry + 1);
+    entries[keys++] = entry;
+    return entry;
+  }
+
+  /**
+   * A binary row is whole words. The store's partitioner uses another hash, so slots fill evenly.
+   */
+  private static int hash(byte[] source, int keySize) {
+    long hash = 0;
+    for (int at = Integer.BYTES; at < keySize; at += Long.BYTES) {
+      hash = (hash ^ Bytes.getLong(source, at)) * 0x9E3779B97F4A7C15L;
+      hash ^= hash >>> 32;
+    }
+    return (int) ((hash * 0x9E3779B97F4A7C15L) >>> 32);
+  }
+
+  private void growIndex() {
+    long[] old = slots;
+    slots = new long[2 * old.length];
+    entries = Arrays.copyOf(entries, old.length);
+    int mask = slots.length - 1;
+    for (long value : old) {
+      if (value != 0) {
+        int slot = (int) (value >>> 32) & mask;
+        while (slots[slot] != 0) {
+          slot = (slot + 1) & mask;
+        }
+        slots[slot] = value;
+      }
+    }
+  }
+
+  private void reserve(int more) {
+    int needed = used + more;
+    if (needed > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Math.max(needed, (int) Math.min(2L * bytes.length, capacity)));
+    }
+  }
+}

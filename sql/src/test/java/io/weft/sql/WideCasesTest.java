@@ -1,0 +1,186 @@
+package io.weft.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.weft.sql.testing.Changes;
+import io.weft.sql.testing.Job;
+import io.weft.sql.testing.Lake;
+import io.weft.sql.testing.Script;
+import io.weft.sql.testing.Script.Mode;
+import io.weft.sql.testing.Session;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Small inputs with known answers, on {@code orders LEFT JOIN pay}. Each case has its own key. */
+class WideCasesTest {
+
+  static final String WRITE_ORDERS =
+      "INSERT INTO wide (id, status, order_ver) SELECT * FROM orders";
+  static final String WRITE_PAY = "INSERT INTO wide (id, amount, pay_ver) SELECT * FROM pay";
+  static final String ORDERS = "id INT, status STRING, ver BIGINT";
+  static final String PAY = "id INT, amount INT, ver BIGINT";
+
+  @RegisterExtension final Lake lake = new Lake();
+
+  static String wide(String options) {
+    return """
+        CREATE TABLE wide (
+          id INT PRIMARY KEY NOT ENFORCED,
+          status STRING, order_ver BIGINT, amount INT, pay_ver BIGINT
+        ) WITH (
+          'weft.join' = 'left',
+          'fields.order_ver.sequence-group' = 'status',
+          'fields.pay_ver.sequence-group' = 'amount'
+          %s)
+        """
+        .formatted(options.isEmpty() ? "" : ", " + options);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"'bucket' = '2', 'write-only' = 'true'", "'full-compaction.delta-commits' = '1'"})
+  void equalsTheJoin(String options) {
+    Session sql = lake.streaming(2).execute(wide(options));
+    Script orders = sql.script("orders", ORDERS, Mode.CDC);
+    Script pay = sql.script("pay", PAY, Mode.CDC);
+    Job job = sql.start(WRITE_ORDERS, WRITE_PAY);
+
+    pay.insert(1, 7, 1L);
+    for (int id : List.of(2, 3, 4, 9)) {
+      orders.insert(id, "a", 1L);
+      pay.insert(id, 7, 1L);
+    }
+    orders.insert(5, "a", 2L).insert(7, "a", 1L).insert(8, "a", 1L).insert(90, "z", 1L);
+    orders.insert(60, "a", 5L).insert(61, null, 6L).insert(62, "old", 3L);
+    orders.insert(63, "old", 3L).insert(63, null, 6L).insert(63, "a", 5L).insert(63, "old", 3L);
+    job.commit(orders, pay);
+
+    pay.delete(2, 7, 1L).updateBefore(9, 7, 1L).updateAfter(90, 7, 2L);
+    orders.delete(3, "a", 1L).delete(4, "a", 1L).delete(5, "a", 9L);
+    orders.insert(60, "old", 3L).insert(61, "a", 5L).insert(62, null, 6L);
+    orders.updateBefore(8, "a", 1L).updateAfter(8, "b", 1L).updateBefore(7, "a", 1L);
+    job.commit(orders, pay);
+
+    pay.insert(3, 8, 2L).insert(4, 8, 2L);
+    orders.insert(5, "late", 5L);
+    orders.insert(60, null, 6L).insert(61, "old", 3L).insert(62, "a", 5L).insert(60, "a", 5L);
+    job.commit(orders, pay);
+
+    orders.insert(4, "b", 2L);
+    job.commit(orders);
+
+    // W1, W3, W5 and W7 have no row.
+    Session batch = lake.batch();
+    assertThat(batch.rows("SELECT * FROM wide"))
+        .containsExactlyInAnyOrder(
+            "2, a, 1, null, null", // W2
+            "4, b, 2, 8, 2", // W4
+            "60, null, 6, null, null", // W6
+            "61, null, 6, null, null",
+            "62, null, 6, null, null",
+            "63, null, 6, null, null",
+            "8, b, 1, null, null", // W8
+            "9, a, 1, null, null", // W9
+            "90, z, 1, 7, 2");
+    assertThat(batch.rows("SELECT COUNT(*) FROM wide")).containsExactly("9");
+    assertThat(batch.rows("SELECT amount FROM wide WHERE amount > 0"))
+        .containsExactlyInAnyOrder("7", "8");
+    assertThat(batch.rows("SELECT id FROM wide WHERE status = 'b' AND amount = 8"))
+        .containsExactly("4");
+    assertThat(batch.rows("SELECT id FROM wide WHERE status = 'a' AND amount IS NULL"))
+        .containsExactlyInAnyOrder("2", "9");
+    assertThat(batch.rows("SELECT id FROM wide LIMIT 9")).hasSize(9);
+    assertThat(batch.rows("SELECT * FROM wide /*+ OPTIONS('weft.join' = 'full') */ WHERE id < 4"))
+        .containsExactlyInAnyOrder(
+            "1, null, null, 7, 1", "2, a, 1, null, null", "3, null, null, 8, 2");
+  }
+
+  /** C2, and that a change outside the projection or the join's answer emits nothing. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'changelog-producer' = 'lookup'",
+        "'changelog-producer' = 'full-compaction', 'bucket' = '1'"
+      })
+  void streamsOnlyVisibleChanges(String options) {
+    Session sql = lake.streaming(1).execute(wide(options));
+    Script orders = sql.script("orders", ORDERS, Mode.CDC);
+    Script pay = sql.script("pay", PAY, Mode.CDC);
+    Job job = sql.start(WRITE_ORDERS, WRITE_PAY);
+    orders.insert(1, "a", 1L);
+    pay.insert(1, 7, 1L).insert(2, 5, 1L);
+    job.commit(orders, pay);
+
+    // A batch of one row parts every -U from its +U.
+    Changes changes =
+        sql.stream("SELECT status, amount FROM wide /*+ OPTIONS('read.batch-size' = '1') */");
+    Changes filtered = sql.stream("SELECT id, amount FROM wide WHERE amount = 8 AND id = 1");
+    changes.await(1);
+    job.commit(orders.delete(1, "a", 1L));
+    job.commit(pay.insert(1, 8, 2L));
+    job.commit(orders.insert(1, "b", 2L));
+    job.commit(orders.insert(1, "b", 3L));
+    job.commit(pay.delete(1, 8, 2L));
+
+    assertThat(changes.await(5))
+        .containsExactly("+I[a, 7]", "-D[a, 7]", "+I[b, 8]", "-U[b, 8]", "+U[b, null]");
+    assertThat(filtered.await(2)).containsExactly("+I[1, 8]", "-U[1, 8]");
+  }
+
+  /** W10. */
+  @ParameterizedTest
+  @ValueSource(strings = {"'weft.join' = 'left'", "'merge-engine' = 'partial-update'"})
+  void twoInsertsShareOneWriter(String kind) {
+    Session sql = lake.streaming(2).set("execution.checkpointing.interval", "50 ms");
+    sql.execute(
+        wide("'dynamic-bucket.target-row-num' = '200'").replace("'weft.join' = 'left'", kind));
+    Script orders = sql.script("orders", ORDERS, Mode.INSERTS);
+    Script pay = sql.script("pay", PAY, Mode.INSERTS);
+    Job job = sql.start(WRITE_ORDERS, WRITE_PAY);
+    for (int id = 0; id < 1500; id++) {
+      orders.insert(id, "a", 1L);
+      pay.insert(1499 - id, 7, 1L);
+      if (id % 500 == 0) {
+        job.commit(orders, pay);
+      }
+    }
+    orders.end();
+    pay.end();
+    job.awaitEnd();
+
+    assertThat(lake.batch().rows("SELECT COUNT(*), COUNT(status), COUNT(amount) FROM wide"))
+        .containsExactly("1500, 1500, 1500");
+  }
+
+  /** W18. */
+  @Test
+  void groupByBelongsInAnArrivalGroup() {
+    Session sql = lake.streaming(1);
+    sql.execute(
+        wide(""),
+        """
+        CREATE TABLE sums (id INT PRIMARY KEY NOT ENFORCED, total INT, paid BOOLEAN)
+        WITH ('weft.join' = 'full', 'fields.paid.arrival-group' = 'total')
+        """);
+    Script pay = sql.script("pay", PAY, Mode.CDC);
+    Job job = sql.start("INSERT INTO sums SELECT id, SUM(amount), TRUE FROM pay GROUP BY id");
+    job.commit(pay.insert(1, 3, 1L).insert(1, 4, 2L).insert(2, 5, 1L));
+    job.commit(pay.delete(1, 4, 2L).delete(2, 5, 1L));
+    assertThat(lake.batch().rows("SELECT * FROM sums")).containsExactly("1, 3, true");
+
+    Job bySequence =
+        sql.start(
+            "INSERT INTO wide (id, amount, pay_ver)"
+                + " SELECT id, SUM(amount), MAX(ver) FROM pay GROUP BY id");
+    assertThatThrownBy(bySequence::awaitEnd)
+        .rootCause()
+        .hasMessageContainingAll(
+            "Cannot write key (id=1) to default.wide",
+            "from (pay_ver=2) to (pay_ver=1)",
+            "arrival group");
+  }
+}

@@ -1,0 +1,102 @@
+package io.weft.sql.testing;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.util.FileUtils;
+import org.apache.paimon.catalog.Catalog;
+import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.flink.FlinkCatalog;
+import org.apache.paimon.table.FileStoreTable;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * A temporary warehouse for each test, and SQL sessions on it. Use it as a field with
+ * {@code @RegisterExtension}. Jobs that still run after the test are cancelled.
+ */
+public final class Lake implements BeforeEachCallback, AfterEachCallback {
+
+  private final List<Job> jobs = new ArrayList<>();
+  private Path directory;
+  private Session batch;
+
+  @Override
+  public void beforeEach(ExtensionContext context) throws IOException {
+    directory = Files.createTempDirectory("weft-test");
+    batch = null;
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws IOException {
+    jobs.forEach(Job::cancel);
+    jobs.clear();
+    FileUtils.deleteDirectoryQuietly(directory.toFile());
+  }
+
+  public Path directory() {
+    return directory;
+  }
+
+  /** The test's one session in batch mode, with parallelism 1. */
+  public Session batch() {
+    if (batch == null) {
+      batch = session("weft-paimon", RuntimeExecutionMode.BATCH, 1);
+    }
+    return batch;
+  }
+
+  /**
+   * A new session in streaming mode. Its jobs do not restart, and take checkpoints only on {@link
+   * Job#commit()}, unless {@link Session#set} says otherwise.
+   */
+  public Session streaming(int parallelism) {
+    return session("weft-paimon", RuntimeExecutionMode.STREAMING, parallelism);
+  }
+
+  /** A new session whose current catalog, {@code lake}, is of the given type. */
+  public Session session(String catalogType, RuntimeExecutionMode mode, int parallelism) {
+    Configuration config =
+        new Configuration()
+            .set(ExecutionOptions.RUNTIME_MODE, mode)
+            .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(5))
+            .set(RestartStrategyOptions.RESTART_STRATEGY, "none");
+    if (mode == RuntimeExecutionMode.STREAMING) {
+      config.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofDays(365));
+    }
+    StreamTableEnvironment tables =
+        StreamTableEnvironment.create(
+            Cluster.environment(config, parallelism),
+            EnvironmentSettings.newInstance().withConfiguration(config).build());
+    return new Session(tables, jobs::add)
+        .execute(
+            """
+            CREATE CATALOG lake WITH (
+              'type' = '%s', 'warehouse' = '%s', 'cache-enabled' = 'false',
+              'table-default.continuous.discovery-interval' = '20 ms')
+            """
+                .formatted(catalogType, directory.resolve("warehouse").toUri()),
+            "USE CATALOG lake");
+  }
+
+  /** A table of the default database as Paimon stores it. */
+  public FileStoreTable table(String name) {
+    var catalog = (FlinkCatalog) batch().tables().getCatalog("lake").orElseThrow();
+    try {
+      return (FileStoreTable) catalog.catalog().getTable(Identifier.create("default", name));
+    } catch (Catalog.TableNotExistException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+}

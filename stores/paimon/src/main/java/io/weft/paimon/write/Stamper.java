@@ -1,0 +1,51 @@
+package io.weft.paimon.write;
+
+import io.weft.core.group.WideTable;
+import io.weft.core.port.Patch;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.utils.UriReaderFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Turns merged patches into stored rows, with one stamp per flush. */
+final class Stamper extends RichMapFunction<Patch, InternalRow> {
+
+  private static final long serialVersionUID = 1L;
+
+  private final FileStoreTable table;
+  private final WideTable wide;
+  private transient StoredRow row;
+
+  /** Made at the first flush, so that it sees what was committed while the job was starting. */
+  private transient @Nullable Stamps stamps;
+
+  private transient int flush;
+
+  Stamper(FileStoreTable table, WideTable wide) {
+    this.table = table;
+    this.wide = wide;
+  }
+
+  @Override
+  public void open(OpenContext context) {
+    row =
+        new StoredRow(
+            wide,
+            table.rowType(),
+            new UriReaderFactory(table.catalogEnvironment().catalogContext()));
+  }
+
+  @Override
+  public InternalRow map(Patch patch) {
+    if (stamps == null || patch.flush() != flush) {
+      if (stamps == null) {
+        stamps = new Stamps(table, wide);
+      }
+      row.setStamp(stamps.next());
+      flush = patch.flush();
+    }
+    return row.show(patch);
+  }
+}
