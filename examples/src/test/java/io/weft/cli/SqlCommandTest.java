@@ -20,6 +20,21 @@ class SqlCommandTest {
   @TempDir Path directory;
 
   @Test
+  void theExampleGivesTheLeftJoin() {
+    assertThat(run(Path.of("examples/orders/orders.sql"))).as("%s", err).isZero();
+
+    assertThat(out.toString())
+        .contains(
+            """
+            | order_id |   city |  status |  total | order_ver | subsidy | subsidy_ver |
+            +----------+--------+---------+--------+-----------+---------+-------------+
+            |        1 | Zürich | shipped | 120.00 |         2 |   15.00 |           2 |
+            |        2 |  Lagos |  placed |  35.50 |         1 |  <NULL> |      <NULL> |
+            +----------+--------+---------+--------+-----------+---------+-------------+
+            """);
+  }
+
+  @Test
   void runsAScriptAsWindowsSavesIt() throws IOException {
     String script =
         """

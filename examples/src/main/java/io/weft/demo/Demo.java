@@ -1,0 +1,156 @@
+package io.weft.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Iterables;
+import com.google.errorprone.annotations.FormatMethod;
+import io.weft.cli.EmbeddedFlink;
+import io.weft.cli.Job;
+import io.weft.cli.Script;
+import io.weft.cli.Session;
+import io.weft.cli.local.Feed;
+import io.weft.cli.local.LocalTables;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.apache.commons.io.IOUtils;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.CollectionUtil;
+import org.jspecify.annotations.Nullable;
+
+/** The demo's steps: stream, show the result, check it. */
+final class Demo implements AutoCloseable {
+  private final Shop shop;
+  private final PrintWriter out;
+  private final Path warehouse;
+  private final LocalTables tables = new LocalTables();
+  private final Totals totals = new Totals();
+  private final List<Job> jobs = new ArrayList<>();
+  private final Session session;
+
+  Demo(EmbeddedFlink flink, Shop shop, PrintWriter out) {
+    this.shop = shop;
+    this.out = out;
+    warehouse = flink.directory().resolve("warehouse");
+    session = new Session(flink, tables);
+    session.set(
+        "execution.checkpointing.dir", flink.directory().resolve("checkpoints").toUri().toString());
+  }
+
+  void stream() throws IOException, InterruptedException {
+    Traffic traffic =
+        new Traffic(shop, totals, () -> jobs.stream().filter(Job::hasEnded).forEach(Job::await));
+    tables.source("customer_changes", ChangelogMode.all(), traffic.customers);
+    tables.source("order_changes", ChangelogMode.all(), traffic.orders);
+    tables.source("subsidy_changes", ChangelogMode.all(), traffic.subsidies);
+    tables.source("totals", ChangelogMode.insertOnly(), totals);
+    tables.sink("totals", () -> totals);
+
+    say("Starting the three jobs of examples/demo/jobs.sql.");
+    script("tables.sql").run(session, out);
+    script("jobs.sql").statements().forEach(sql -> jobs.add(session.start(sql)));
+
+    traffic.round(0);
+    long customers = traffic.customers.sent();
+    say("%,d customers signed up.", customers);
+    long start = System.nanoTime();
+    for (int round = 1; round <= Shop.ROUNDS; round++) {
+      traffic.round(round);
+      say(
+          "Round %d of %d, %.0f s: %,d order records, %,d subsidy records, %,d customers moved.",
+          round,
+          Shop.ROUNDS,
+          secondsSince(start),
+          traffic.orders.sent(),
+          traffic.subsidies.sent(),
+          (traffic.customers.sent() - customers) / 2);
+    }
+    double seconds = secondsSince(start);
+    traffic.end();
+    jobs.get(0).await();
+    Job.Cost merge = jobs.get(1).await();
+    jobs.get(2).close();
+    totals.forget(traffic.markerNation());
+
+    say("%nThe wide table's first rows, and the largest running totals:%n");
+    script("show.sql").run(session, out);
+    say(
+        "Throughput: %,.0f records a second from source to running total, pauses included.",
+        (double) (traffic.orders.sent() + traffic.subsidies.sent()) / seconds);
+    say(
+        "Checkpoints of the merging job: at most %,.0f kB for %,d orders, %d completed.",
+        (double) merge.checkpointBytes() / 1000, totals.orders(), merge.checkpoints());
+  }
+
+  /** Whether the wide table and the running total equal the batch join of the inputs. */
+  boolean check() throws IOException {
+    log("customer_log", shop.customers(), Shop::customerChanges);
+    log("order_log", shop.orders(), Shop::orderChanges);
+    log("subsidy_log", shop.orders(), Shop::subsidyChanges);
+
+    say("%nChecking against the batch join of examples/demo/check.sql.");
+    List<String> statements = script("check.sql").statements();
+    statements.subList(0, statements.size() - 1).forEach(session::execute);
+    String query = Iterables.getLast(statements);
+    List<Row> subjects = CollectionUtil.iteratorToList(session.execute(query).collect());
+    boolean equal = !subjects.isEmpty();
+    for (Row subject : subjects) {
+      Object name = subject.getField("subject");
+      long differing = subject.<Long>getFieldAs("differing");
+      if (differing == 0) {
+        say("The %s is right: all %,d rows are equal.", name, subject.<Long>getFieldAs("compared"));
+      } else {
+        equal = false;
+        say(
+            "The %s is WRONG. Rows on one side only: %,d, such as %s.",
+            name, differing, subject.getField("example"));
+      }
+    }
+    return equal;
+  }
+
+  private <T> void log(String table, Iterable<T> entities, Function<T, List<Change>> changes) {
+    Iterable<Change> all = Iterables.concat(Iterables.transform(entities, changes::apply));
+    tables.source(
+        table,
+        ChangelogMode.insertOnly(),
+        (subtask, parallelism) ->
+            Feed.reading(Iterables.transform(all, Change::logged).iterator()));
+  }
+
+  private Script script(String name) throws IOException {
+    String text =
+        IOUtils.resourceToString("io/weft/demo/" + name, UTF_8, Demo.class.getClassLoader());
+    return new Script(
+        "examples/demo/" + name, text.replace("${warehouse}", Session.literal(warehouse)));
+  }
+
+  private static double secondsSince(long nanos) {
+    return (double) (System.nanoTime() - nanos) / 1e9;
+  }
+
+  @FormatMethod
+  private void say(String format, @Nullable Object... values) {
+    out.println(String.format(Locale.ROOT, format, values));
+    out.flush();
+  }
+
+  Totals totals() {
+    return totals;
+  }
+
+  Session session() {
+    return session;
+  }
+
+  @Override
+  public void close() throws IOException {
+    jobs.forEach(Job::close);
+    session.close();
+  }
+}
