@@ -17,6 +17,7 @@ final class Causes {
       List.of(
           "Job execution failed",
           "Recovery is suppressed",
+          "Global failure triggered",
           "Failed to fetch",
           "Failed to wait job finish",
           "Failed to execute sql",

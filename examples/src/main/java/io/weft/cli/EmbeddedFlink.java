@@ -1,6 +1,8 @@
 package io.weft.cli;
 
+import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -12,6 +14,7 @@ import org.apache.flink.api.dag.Pipeline;
 import org.apache.flink.client.deployment.executors.PipelineExecutorUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.PipelineExecutor;
 import org.apache.flink.core.execution.PipelineExecutorFactory;
@@ -56,7 +59,7 @@ public final class EmbeddedFlink implements AutoCloseable {
           "taskmanager.memory.managed.size", "512 mb");
 
   /** Loading it takes longer than starting a cluster, so all clusters share it. */
-  private static final RpcSystem RPC = RpcSystem.load();
+  private static final RpcSystem RPC = loadRpc();
 
   private static volatile boolean interrupted;
 
@@ -68,6 +71,17 @@ public final class EmbeddedFlink implements AutoCloseable {
   public EmbeddedFlink() throws IOException {
     directory = Files.createTempDirectory("weft-");
     onInterrupt = ShutdownHookUtil.addShutdownHook(this::interrupt, "Weft", LOG);
+  }
+
+  /** Flink unpacks a large jar for this. Closing it at exit would race with cancelling the jobs. */
+  private static RpcSystem loadRpc() {
+    try {
+      File unpacked = Files.createTempDirectory("weft-rpc-").toFile();
+      ShutdownHookUtil.addShutdownHook(() -> FileUtils.deleteDirectory(unpacked), "Weft RPC", LOG);
+      return RpcSystem.load(new Configuration().set(CoreOptions.TMP_DIRS, unpacked.getPath()));
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot create a temporary directory.", e);
+    }
   }
 
   /** A scratch directory, which also holds Flink's temporary files. */
@@ -83,6 +97,7 @@ public final class EmbeddedFlink implements AutoCloseable {
   Configuration defaults() {
     Configuration defaults = Configuration.fromMap(DEFAULTS);
     defaults.addAll(LOOPBACK);
+    defaults.set(WebOptions.TMP_DIR, directory.toString());
     return defaults.set(CoreOptions.TMP_DIRS, directory.toString());
   }
 

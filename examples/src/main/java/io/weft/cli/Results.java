@@ -3,6 +3,7 @@ package io.weft.cli;
 import static org.apache.flink.table.api.config.TableConfigOptions.DISPLAY_MAX_COLUMN_WIDTH;
 
 import java.io.PrintWriter;
+import java.util.List;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.internal.TableResultImpl;
 import org.apache.flink.table.api.internal.TableResultInternal;
@@ -17,16 +18,23 @@ final class Results {
     boolean query = result.getCachedPlan() != null;
     boolean write = !query && result.getJobClient().isPresent();
     if (!write && result.getResultKind() == ResultKind.SUCCESS_WITH_CONTENT) {
-      // Flink's own style prints a stream as it arrives, with the op column, and plans as text.
-      PrintStyle style =
-          query && !session.isStreaming()
-              ? fitted(session, result)
-              : ((TableResultImpl) result).getPrintStyle();
-      style.print(result.collectInternal(), out);
+      style(session, result, query).print(result.collectInternal(), out);
       out.println();
       out.flush();
     }
     result.getJobClient().map(session::job).ifPresent(Job::await);
+  }
+
+  private static PrintStyle style(Session session, TableResultInternal result, boolean query) {
+    if (query && !session.isStreaming()) {
+      return fitted(session, result);
+    }
+    // EXPLAIN and SHOW CREATE return one text of many lines, under this name.
+    if (!query && result.getResolvedSchema().getColumnNames().equals(List.of("result"))) {
+      return PrintStyle.rawContent(result.getRowDataToStringConverter());
+    }
+    // Flink's own style prints a stream as it arrives, with the op column.
+    return ((TableResultImpl) result).getPrintStyle();
   }
 
   /** A batch result is complete before it is printed, so its columns can be as wide as its data. */

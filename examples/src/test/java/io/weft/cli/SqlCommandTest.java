@@ -50,6 +50,7 @@ class SqlCommandTest {
         RESET 'execution.runtime-mode';
         SELECT COUNT(*) AS n FROM (VALUES 1, 2);
         RESET;
+        SHOW CREATE TABLE t;
         SHOW TABLES"""
             .formatted(literal(directory.resolve("t")));
 
@@ -61,6 +62,7 @@ class SqlCommandTest {
             "\n| parallelism.default | 3 |",
             "\n| op | n |",
             "\n| +I | 1 |\n| -U | 1 |\n| +U | 2 |",
+            "\nCREATE TABLE `default_catalog`",
             "\n| table name |");
   }
 
