@@ -19,8 +19,8 @@ final class MergeBuffer {
   private static final int MIN_BYTES = 1 << 12;
   private static final int MIN_SLOTS = 1 << 6;
 
-  /** What a key costs outside the array, at the table's lowest load. */
-  private static final int INDEX_BYTES_PER_KEY = 4 * Long.BYTES + 2 * Integer.BYTES;
+  /** What a key costs outside the array, at the table's mean load. */
+  private static final int INDEX_BYTES_PER_KEY = 3 * Long.BYTES;
 
   private final MergeRule[] rules;
   private final PatchReader incoming;
@@ -34,7 +34,9 @@ final class MergeBuffer {
   /** A key's hash in the high half and its entry's offset plus one in the low half; 0 is free. */
   private long[] slots = new long[MIN_SLOTS];
 
+  /** The entries' offsets, in the order of the array. */
   private int[] entries = new int[MIN_SLOTS / 2];
+
   private int keys;
   private int flushes;
 

@@ -20,7 +20,7 @@ public final class WideWriter {
   public static final ConfigOption<MemorySize> BUFFER_SIZE =
       ConfigOptions.key("weft.sink.buffer-size")
           .memoryType()
-          .defaultValue(MemorySize.ofMebiBytes(32))
+          .defaultValue(MemorySize.ofMebiBytes(64))
           .withDescription("The heap in which each subtask merges patches before it writes them.");
 
   private static final MemorySize MAX_BUFFER_SIZE = MemorySize.ofMebiBytes(1024);

@@ -30,6 +30,7 @@ final class Alterations {
       }
       return;
     }
+    WideLayout.checkVersion(name, table.table().options());
     if (!WideLayout.isWide(options)) {
       throw refusal(name, "reset 'weft.join'");
     }

@@ -49,9 +49,9 @@ final class WeftCatalog extends FlinkCatalog {
     return declared(super.getTable(path, timestamp));
   }
 
+  /** A table of a newer layout shows as it is stored: it can be dropped, but not used. */
   private static CatalogBaseTable declared(CatalogBaseTable table) {
-    return table instanceof DataCatalogTable stored
-            && stored.getOptions().containsKey(WideLayout.VERSION_KEY)
+    return table instanceof DataCatalogTable stored && WideLayout.isCurrent(stored.getOptions())
         ? WideSchemas.declared(stored)
         : table;
   }

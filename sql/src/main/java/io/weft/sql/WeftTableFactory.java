@@ -54,7 +54,11 @@ final class WeftTableFactory extends FlinkTableFactory {
 
   private static boolean checkIsWide(Context context) {
     var options = context.getCatalogTable().getOptions();
-    WeftOptions.check(context.getObjectIdentifier().toObjectPath().getFullName(), options);
+    String name = context.getObjectIdentifier().toObjectPath().getFullName();
+    if (options.containsKey(WideLayout.VERSION_KEY)) {
+      WideLayout.checkVersion(name, options);
+    }
+    WeftOptions.check(name, options);
     return WideLayout.isWide(options);
   }
 

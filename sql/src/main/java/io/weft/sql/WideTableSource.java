@@ -5,6 +5,7 @@ import io.weft.paimon.WideLayout;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.table.api.ValidationException;
@@ -99,11 +100,14 @@ final class WideTableSource extends WeftTableSource {
     if (!unbounded) {
       return paimon;
     }
+    FileStoreTable stored = (FileStoreTable) table;
     // The planner also asks a lookup's table for a scan, so the check waits until one is built.
     return new PaimonDataStreamScanProvider(
         false,
         env -> {
-          checkChangelog();
+          // A hint on the reader makes no writer produce a changelog.
+          checkChangelog(stored.schemaManager().schema(stored.schema().id()).options());
+          checkChangelog(stored.options());
           return paimon.produceDataStream(name -> Optional.empty(), env);
         },
         tableIdentifier.asSummaryString(),
@@ -111,8 +115,8 @@ final class WideTableSource extends WeftTableSource {
         paimon.getParallelism());
   }
 
-  private void checkChangelog() {
-    Options stored = Options.fromMap(table.options());
+  private void checkChangelog(Map<String, String> options) {
+    Options stored = Options.fromMap(options);
     ChangelogProducer producer = stored.get(CoreOptions.CHANGELOG_PRODUCER);
     if (producer != ChangelogProducer.LOOKUP && producer != ChangelogProducer.FULL_COMPACTION) {
       throw noChangelog("changelog-producer", producer, "Set it to 'lookup'");

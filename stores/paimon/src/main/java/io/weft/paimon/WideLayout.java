@@ -19,7 +19,6 @@ import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.DataTypes;
 import org.apache.paimon.types.RowType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Translates between a wide table as the user declares it and the partial-update table that Paimon
@@ -37,6 +36,7 @@ public final class WideLayout {
   private static final String VERSION = "1";
   private static final String HIDDEN = "_weft_";
   private static final String STAMP = HIDDEN + "stamp_";
+  private static final String DICTIONARY = "parquet.enable.dictionary#";
 
   private WideLayout() {}
 
@@ -45,13 +45,20 @@ public final class WideLayout {
     return options.containsKey(GroupOptions.JOIN.key()) || options.containsKey(VERSION_KEY);
   }
 
+  /** Whether {@code stored} options are those of a wide table in this layout. */
+  public static boolean isCurrent(Map<String, String> stored) {
+    return VERSION.equals(stored.get(VERSION_KEY));
+  }
+
   public static boolean isHidden(String column) {
     return column.startsWith(HIDDEN);
   }
 
   /** Whether the stored option {@code key} belongs to the layout rather than to the user. */
   public static boolean isHiddenOption(String key) {
-    return key.equals(VERSION_KEY) || key.startsWith("fields." + HIDDEN);
+    return key.equals(VERSION_KEY)
+        || key.startsWith("fields." + HIDDEN)
+        || key.startsWith(DICTIONARY + HIDDEN);
   }
 
   /** The hidden column that keeps {@code sequenceColumn} after a delete. */
@@ -75,6 +82,8 @@ public final class WideLayout {
     for (Group group : wide.groups()) {
       for (String column : group.sequence()) {
         fields.add(new DataField(++id, keptColumn(column), type.getField(column).type()));
+        // Sequences rarely repeat, so building a dictionary would be wasted work.
+        options.put(DICTIONARY + keptColumn(column), "false");
       }
       fields.add(new DataField(++id, stampColumn(group), DataTypes.BIGINT()));
       Group stored = stored(group);
@@ -90,7 +99,7 @@ public final class WideLayout {
 
   /** The options that the user declared, given those that {@link #store} made of them. */
   public static Map<String, String> declaredOptions(String name, Map<String, String> stored) {
-    checkVersion(name, stored.get(VERSION_KEY));
+    checkVersion(name, stored);
     Map<String, String> options = new HashMap<>(stored);
     options.keySet().removeIf(WideLayout::isHiddenOption);
     options.remove(
@@ -181,7 +190,9 @@ public final class WideLayout {
         columns.subList(leaders, columns.size()));
   }
 
-  private static void checkVersion(String name, @Nullable String version) {
+  /** Refuses a table whose {@code stored} options are not of this layout. */
+  public static void checkVersion(String name, Map<String, String> stored) {
+    String version = stored.get(VERSION_KEY);
     if (version == null) {
       throw WideTable.invalid(
           name,

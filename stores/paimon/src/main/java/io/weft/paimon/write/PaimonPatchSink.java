@@ -38,7 +38,7 @@ public final class PaimonPatchSink implements PatchSink {
   private final boolean fixedBuckets;
 
   public PaimonPatchSink(FileStoreTable table) {
-    this.table = table;
+    this.table = MergingTable.of(table);
     wide = WideLayout.declaration(table);
     fixedBuckets = table.bucketMode() == BucketMode.HASH_FIXED;
   }

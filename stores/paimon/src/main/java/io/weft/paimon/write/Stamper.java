@@ -39,13 +39,13 @@ final class Stamper extends RichMapFunction<Patch, InternalRow> {
 
   @Override
   public InternalRow map(Patch patch) {
-    if (stamps == null || patch.flush() != flush) {
-      if (stamps == null) {
-        stamps = new Stamps(table, wide);
-      }
-      row.setStamp(stamps.next());
-      flush = patch.flush();
+    if (stamps == null) {
+      stamps = new Stamps(table, wide);
+    } else if (patch.flush() == flush) {
+      return row.show(patch);
     }
+    flush = patch.flush();
+    row.setStamp(stamps.next());
     return row.show(patch);
   }
 }

@@ -8,7 +8,8 @@ import io.weft.paimon.WideLayout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.Blob;
 import org.apache.paimon.data.Decimal;
@@ -20,6 +21,9 @@ import org.apache.paimon.data.InternalVector;
 import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.data.variant.Variant;
 import org.apache.paimon.flink.FlinkRowWrapper;
+import org.apache.paimon.memory.MemorySegment;
+import org.apache.paimon.types.DataTypeFamily;
+import org.apache.paimon.types.DataTypeRoot;
 import org.apache.paimon.types.RowKind;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.UriReaderFactory;
@@ -42,9 +46,24 @@ final class StoredRow implements InternalRow {
   private final InternalRow nulls;
   private final GenericRow stamp = new GenericRow(1);
 
+  /** Whether all columns are scalars, which Flink and Paimon encode alike. */
+  private final boolean scalars;
+
+  private MemorySegment[] segments = {};
+
   StoredRow(WideTable table, RowType stored, UriReaderFactory blobs) {
     this.blobs = blobs;
     reader = new PatchReader(table);
+    scalars =
+        stored.getFieldTypes().stream()
+            .allMatch(
+                type ->
+                    type.is(DataTypeRoot.BOOLEAN)
+                        || type.isAnyOf(
+                            DataTypeFamily.NUMERIC,
+                            DataTypeFamily.DATETIME,
+                            DataTypeFamily.CHARACTER_STRING,
+                            DataTypeFamily.BINARY_STRING));
     sourceOf = new int[stored.getFieldCount()];
     positionOf = new int[stored.getFieldCount()];
     sources = new InternalRow[1 + PER_GROUP * table.groups().size()];
@@ -74,6 +93,7 @@ final class StoredRow implements InternalRow {
 
   /** Shows only the key of {@code patch}, which is enough to find its partition and bucket. */
   StoredRow showKey(Patch patch) {
+    segments = new MemorySegment[] {MemorySegment.wrap(patch.bytes())};
     sources[KEY] = wrap(reader.open(patch).key());
     return this;
   }
@@ -91,8 +111,13 @@ final class StoredRow implements InternalRow {
     return this;
   }
 
-  private InternalRow wrap(RowData row) {
-    return FlinkRowWrapper.fromUriReaderFactory(row, blobs, false, false, Set.of());
+  private InternalRow wrap(BinaryRowData row) {
+    if (!scalars) {
+      return FlinkRowWrapper.fromUriReaderFactory(row, blobs, false, false, Set.of());
+    }
+    BinaryRow same = new BinaryRow(row.getArity());
+    same.pointTo(segments, row.getOffset(), row.getSizeInBytes());
+    return same;
   }
 
   private InternalRow source(int column) {

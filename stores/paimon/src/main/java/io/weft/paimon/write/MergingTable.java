@@ -1,0 +1,80 @@
+package io.weft.paimon.write;
+
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.KeyValue;
+import org.apache.paimon.KeyValueFileStore;
+import org.apache.paimon.mergetree.compact.LookupMergeFunction;
+import org.apache.paimon.mergetree.compact.MergeFunction;
+import org.apache.paimon.mergetree.compact.MergeFunctionFactory;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.PrimaryKeyFileStoreTable;
+import org.apache.paimon.table.PrimaryKeyTableUtils;
+import org.apache.paimon.table.PrimaryKeyTableUtils.PrimaryKeyFieldsExtractor;
+import org.apache.paimon.types.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stored wide table whose flushes and compactions use {@link GroupMerge}. A copy of it is
+ * Paimon's own table again, which writes the same files.
+ */
+final class MergingTable extends PrimaryKeyFileStoreTable {
+
+  private static final long serialVersionUID = 1L;
+
+  private transient @Nullable KeyValueFileStore store;
+
+  private MergingTable(FileStoreTable table) {
+    super(table.fileIO(), table.location(), table.schema(), table.catalogEnvironment());
+  }
+
+  /** Leaves alone a table that Paimon has wrapped, as for a fallback branch. */
+  static FileStoreTable of(FileStoreTable table) {
+    return table.getClass() == PrimaryKeyFileStoreTable.class ? new MergingTable(table) : table;
+  }
+
+  @Override
+  public KeyValueFileStore store() {
+    if (store == null) {
+      TableSchema schema = schema();
+      CoreOptions options = CoreOptions.fromMap(schema.options());
+      RowType keyType = new RowType(PrimaryKeyFieldsExtractor.EXTRACTOR.keyFields(schema));
+      MergeFunctionFactory<KeyValue> merges =
+          new Merges(schema, PrimaryKeyTableUtils.createMergeFunctionFactory(schema));
+      store =
+          new KeyValueFileStore(
+              fileIO(),
+              schemaManager(),
+              schema,
+              false,
+              options,
+              schema.logicalPartitionType(),
+              keyType,
+              schema.logicalRowType(),
+              PrimaryKeyFieldsExtractor.EXTRACTOR,
+              options.needLookup()
+                  ? LookupMergeFunction.wrap(merges, options, keyType, schema.logicalRowType())
+                  : merges,
+              name(),
+              catalogEnvironment());
+    }
+    return store;
+  }
+
+  private record Merges(TableSchema schema, MergeFunctionFactory<KeyValue> paimon)
+      implements MergeFunctionFactory<KeyValue> {
+
+    @Override
+    public MergeFunction<KeyValue> create(@Nullable RowType projection) {
+      return projection != null
+          ? paimon.create(projection)
+          : new GroupMerge(
+              schema.logicalRowType(), schema.primaryKeys(), schema.options(), paimon.create());
+    }
+
+    @Override
+    public RowType adjustReadType(RowType projection) {
+      return paimon.adjustReadType(projection);
+    }
+  }
+}
