@@ -156,6 +156,25 @@ class WideCasesTest {
         .containsExactly("1500, 1500, 1500");
   }
 
+  /** Paimon alone would let the insert win the tie, as its row has the higher writer counter. */
+  @Test
+  void deleteWinsItsTieAcrossJobs() {
+    Session sql = lake.streaming(1).execute(wide("'bucket' = '1', 'write-only' = 'true'"));
+    Script orders = sql.script("orders", ORDERS, Mode.CDC);
+    Script pay = sql.script("pay", PAY, Mode.CDC);
+    Job ordersJob = sql.start(WRITE_ORDERS);
+    Job payJob = sql.start(WRITE_PAY);
+    ordersJob.commit(orders.insert(1, "a", 1L).insert(2, "a", 1L));
+    for (int id = 100; id > 0; id--) {
+      pay.insert(id, 7, 1L);
+    }
+    payJob.commit(pay);
+    lake.batch().execute("CALL sys.compact(`table` => 'default.wide')");
+    ordersJob.commit(orders.delete(1, "a", 1L));
+
+    assertThat(lake.batch().rows("SELECT * FROM wide")).containsExactly("2, a, 1, 7, 1");
+  }
+
   /** W18. */
   @Test
   void groupByBelongsInAnArrivalGroup() {

@@ -12,6 +12,7 @@ import org.apache.flink.types.RowKind;
 public final class Changes {
 
   private final List<Row> rows = new ArrayList<>();
+  private boolean failing;
   Job job;
 
   Changes() {}
@@ -58,7 +59,16 @@ public final class Changes {
     return text.substring("+I[".length(), text.length() - 1);
   }
 
+  /** Makes the query fail, once, on its next change. */
+  public synchronized void failOnce() {
+    failing = true;
+  }
+
   synchronized void add(Row row) {
+    if (failing) {
+      failing = false;
+      throw new IllegalStateException("The test asked for a failure.");
+    }
     rows.add(row);
   }
 

@@ -1,0 +1,60 @@
+package io.weft.sql;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+/** Capabilities know no store, stores know no capability, and only SQL knows both. */
+class ModuleDirectionsTest {
+
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.weft");
+
+  @Test
+  void modulesMeetOnlyInCore() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("core")
+        .definedBy("io.weft.core..")
+        .optionalLayer("lookup")
+        .definedBy("io.weft.lookup..")
+        .layer("sink")
+        .definedBy("io.weft.sink..")
+        .layer("changelog")
+        .definedBy("io.weft.changelog..")
+        .layer("paimon")
+        .definedBy("io.weft.paimon..")
+        .layer("sql")
+        .definedBy("io.weft.sql..")
+        .whereLayer("core")
+        .mayNotAccessAnyLayer()
+        .whereLayer("lookup")
+        .mayOnlyAccessLayers("core")
+        .whereLayer("sink")
+        .mayOnlyAccessLayers("core")
+        .whereLayer("changelog")
+        .mayOnlyAccessLayers("core")
+        .whereLayer("paimon")
+        .mayOnlyAccessLayers("core")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheAdapterAndSqlTouchPaimon() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("io.weft.paimon..", "io.weft.sql..")
+        .or()
+        .areAssignableTo(WeftCatalogFactory.class)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.paimon..", "org.apache.hadoop..")
+        .check(CLASSES);
+  }
+}

@@ -1,0 +1,130 @@
+package io.weft.paimon.write;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.port.PatchSink;
+import io.weft.core.port.PatchSinkContract;
+import io.weft.paimon.WideLayout;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.paimon.KeyValue;
+import org.apache.paimon.catalog.Catalog;
+import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.data.GenericRow;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.flink.FlinkCatalogFactory;
+import org.apache.paimon.flink.LogicalTypeConversion;
+import org.apache.paimon.mergetree.compact.MergeFunctionFactory;
+import org.apache.paimon.options.Options;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.PrimaryKeyTableUtils;
+import org.apache.paimon.table.sink.BatchWriteBuilder;
+import org.apache.paimon.types.RowKind;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PaimonPatchSinkTest extends PatchSinkContract {
+
+  private FileStoreTable table;
+
+  @BeforeEach
+  void createTable(@TempDir Path warehouse) throws Exception {
+    Map<String, String> options = new HashMap<>(OPTIONS);
+    options.put("bucket", "2");
+    options.put("metadata.stats-mode", "none");
+    Schema declared =
+        new Schema(
+            LogicalTypeConversion.toDataType(TABLE.type()).getFields(),
+            List.of(),
+            TABLE.key(),
+            options,
+            null);
+    Identifier name = Identifier.create("db", "t");
+    try (Catalog catalog =
+        FlinkCatalogFactory.createPaimonCatalog(
+            Options.fromMap(Map.of("warehouse", warehouse.toUri().toString())))) {
+      catalog.createDatabase("db", false);
+      catalog.createTable(name, WideLayout.store("t", declared), false);
+      table = (FileStoreTable) catalog.getTable(name);
+    }
+  }
+
+  @Override
+  protected PatchSink sink() {
+    return new PaimonPatchSink(table);
+  }
+
+  @Override
+  protected List<String> stored() throws Exception {
+    List<String> rows = new ArrayList<>();
+    var read = table.newReadBuilder();
+    read.newRead()
+        .createReader(read.newScan().plan())
+        .forEachRemaining(row -> rows.add(userColumns(row)));
+    return rows;
+  }
+
+  private static String userColumns(InternalRow row) {
+    return IntStream.range(0, TABLE.type().getFieldCount())
+        .mapToObj(i -> row.isNullAt(i) ? "null" : String.valueOf(row.getInt(i)))
+        .toList()
+        .toString();
+  }
+
+  @Test
+  void stampsRiseAboveThoseOfACopiedTableAndFollowCommits() throws Exception {
+    Stamps early = new Stamps(table, TABLE);
+    long first = early.next();
+    assertThat(early.next()).isGreaterThan(first);
+
+    long copied = 1000L << 24;
+    BatchWriteBuilder builder = table.newBatchWriteBuilder();
+    try (var write = builder.newWrite();
+        var commit = builder.newCommit()) {
+      write.write(GenericRow.of(1, null, null, 1, 20, null, null, copied));
+      commit.commit(write.prepareCommit());
+    }
+
+    assertThat(early.next()).isEqualTo(1L << 24);
+    assertThat(new Stamps(table, TABLE).next()).isGreaterThan(copied);
+  }
+
+  @Test
+  void groupMergeEqualsPaimonsPartialUpdate() {
+    MergeFunctionFactory<KeyValue> factory =
+        PrimaryKeyTableUtils.createMergeFunctionFactory(table.schema());
+    var paimon = factory.create();
+    var weft = new GroupMerge(table.rowType(), TABLE.key(), table.options(), factory.create());
+    Random random = new Random(1);
+    for (int key = 0; key < 2000; key++) {
+      paimon.reset();
+      weft.reset();
+      for (int i = 0, changes = 1 + random.nextInt(5); i < changes; i++) {
+        GenericRow row = new GenericRow(table.rowType().getFieldCount());
+        row.setField(0, key);
+        for (int column = 1; column < row.getFieldCount(); column++) {
+          Object value = column < 6 ? (Object) random.nextInt(3) : (Object) random.nextLong(3);
+          row.setField(column, random.nextInt(3) == 0 ? null : value);
+        }
+        RowKind kind = random.nextInt(10) == 0 ? RowKind.DELETE : RowKind.INSERT;
+        KeyValue change = new KeyValue().replace(GenericRow.of(key), i, kind, row);
+        paimon.add(change);
+        weft.add(change);
+      }
+      assertThat(weft.getResult())
+          .extracting(KeyValue::key, KeyValue::sequenceNumber, KeyValue::valueKind, KeyValue::value)
+          .containsExactly(
+              paimon.getResult().key(),
+              paimon.getResult().sequenceNumber(),
+              paimon.getResult().valueKind(),
+              paimon.getResult().value());
+    }
+  }
+}
