@@ -73,7 +73,7 @@ class JoinPropertyTest {
         changelogs.values().forEach(changes -> changes.await(1));
         changelogs.get("left").failOnce();
       } else if (!streamed && round == 3) {
-        lake.batch().execute("CALL sys.compact(`table` => 'default.t_left')");
+        JOINS.forEach(join -> lake.compact("t_" + join));
       }
     }
 

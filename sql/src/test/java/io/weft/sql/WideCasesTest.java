@@ -119,7 +119,10 @@ class WideCasesTest {
     Changes changes =
         sql.stream("SELECT status, amount FROM wide /*+ OPTIONS('read.batch-size' = '1') */");
     Changes filtered = sql.stream("SELECT id, amount FROM wide WHERE amount = 8 AND id = 1");
+    Changes count = sql.stream("SELECT COUNT(*) FROM wide");
     changes.await(1);
+    count.await(1);
+    filtered.job().checkpoint();
     job.commit(orders.delete(1, "a", 1L));
     job.commit(pay.insert(1, 8, 2L));
     job.commit(orders.insert(1, "b", 2L));
@@ -128,6 +131,7 @@ class WideCasesTest {
 
     assertThat(changes.await(5))
         .containsExactly("+I[a, 7]", "-D[a, 7]", "+I[b, 8]", "-U[b, 8]", "+U[b, null]");
+    assertThat(count.await(3)).startsWith("+I[1]", "-D[1]", "+I[1]");
     assertThat(filtered.await(2)).containsExactly("+I[1, 8]", "-U[1, 8]");
   }
 
@@ -164,12 +168,16 @@ class WideCasesTest {
     Script pay = sql.script("pay", PAY, Mode.CDC);
     Job ordersJob = sql.start(WRITE_ORDERS);
     Job payJob = sql.start(WRITE_PAY);
-    ordersJob.commit(orders.insert(1, "a", 1L).insert(2, "a", 1L));
+    // One checkpoint only: an idle writer is closed, and its successor would count on from the
+    // files.
+    ordersJob.await(orders.insert(1, "a", 1L).insert(2, "a", 1L)::isRead);
+    ordersJob.checkpoint();
+    ordersJob.await(() -> lake.table("wide").latestSnapshot().isPresent());
     for (int id = 100; id > 0; id--) {
       pay.insert(id, 7, 1L);
     }
     payJob.commit(pay);
-    lake.batch().execute("CALL sys.compact(`table` => 'default.wide')");
+    lake.compact("wide");
     ordersJob.commit(orders.delete(1, "a", 1L));
 
     assertThat(lake.batch().rows("SELECT * FROM wide")).containsExactly("2, a, 1, 7, 1");

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -17,7 +18,11 @@ import org.apache.flink.util.FileUtils;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.flink.FlinkCatalog;
+import org.apache.paimon.manifest.BucketEntry;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.BatchTableCommit;
+import org.apache.paimon.table.sink.BatchTableWrite;
+import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -88,6 +93,21 @@ public final class Lake implements BeforeEachCallback, AfterEachCallback {
             """
                 .formatted(catalogType, directory.resolve("warehouse").toUri()),
             "USE CATALOG lake");
+  }
+
+  /** Fully compacts a table with Paimon's own code, as a separate job would. */
+  public void compact(String name) {
+    FileStoreTable table = table(name);
+    BatchWriteBuilder builder = table.copy(Map.of("write-only", "false")).newBatchWriteBuilder();
+    try (BatchTableWrite write = builder.newWrite();
+        BatchTableCommit commit = builder.newCommit()) {
+      for (BucketEntry bucket : table.newSnapshotReader().bucketEntries()) {
+        write.compact(bucket.partition(), bucket.bucket(), true);
+      }
+      commit.commit(write.prepareCommit());
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** A table of the default database as Paimon stores it. */
