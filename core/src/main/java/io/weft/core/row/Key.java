@@ -55,6 +55,11 @@ public final class Key {
     return new Key(Arrays.copyOf(words, length), length, hash);
   }
 
+  /** Maps the upper half of a hash evenly onto the numbers below {@code count}. */
+  public static int spread(long hash, int count) {
+    return (int) (((hash >>> Integer.SIZE) * count) >>> Integer.SIZE);
+  }
+
   /** Stafford's "variant 13" finalizer, a bijection, as in {@link java.util.SplittableRandom}. */
   private static long mix(long z) {
     z = (z ^ (z >>> 30)) * 0xbf58476d1ce4e5b9L;

@@ -1,0 +1,5 @@
+/** The local row store: heap pages, and RocksDB beyond the memory budget. */
+@NullMarked
+package io.weft.core.store;
+
+import org.jspecify.annotations.NullMarked;
