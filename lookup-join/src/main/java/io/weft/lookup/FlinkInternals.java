@@ -1,0 +1,61 @@
+package io.weft.lookup;
+
+import io.weft.lookup.cache.Host;
+import java.lang.reflect.Field;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Arrays;
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.runtime.taskmanager.TaskManagerRuntimeInfo;
+import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
+import org.apache.flink.table.functions.FunctionContext;
+import org.apache.flink.util.ExceptionUtils;
+
+/** What a lookup needs of its task, and Flink has no public way to. */
+public final class FlinkInternals {
+  private FlinkInternals() {}
+
+  /** The context of the operator that runs a table function. */
+  public static RuntimeContext runtimeOf(FunctionContext context) {
+    return (RuntimeContext) read(context, FunctionContext.class, "context");
+  }
+
+  static Host hostOf(RuntimeContext context) {
+    TaskManagerRuntimeInfo taskManager = streaming(context).getTaskManagerRuntimeInfo();
+    return new Host(
+        context.getJobInfo().getJobId().toString(),
+        Policies.limits(taskManager.getConfiguration()),
+        Arrays.stream(taskManager.getTmpDirectories()).map(Path::of).toList(),
+        Clock.systemUTC());
+  }
+
+  /** Fails the task from any thread, by a timer that throws. */
+  static void fail(RuntimeContext context, Throwable cause) {
+    ProcessingTimeService timers = streaming(context).getProcessingTimeService();
+    var unused =
+        timers.registerTimer(
+            timers.getCurrentProcessingTime(), time -> ExceptionUtils.rethrowException(cause));
+  }
+
+  /** An asynchronous function is handed a wrapper that hides the state. */
+  private static StreamingRuntimeContext streaming(RuntimeContext context) {
+    return context instanceof StreamingRuntimeContext streaming
+        ? streaming
+        : streaming((RuntimeContext) read(context, context.getClass(), "runtimeContext"));
+  }
+
+  private static Object read(Object owner, Class<?> type, String name) {
+    try {
+      Field field = type.getDeclaredField(name);
+      field.setAccessible(true);
+      Object value = field.get(owner);
+      if (value == null) {
+        throw new IllegalStateException("Cannot run a lookup outside a Flink task.");
+      }
+      return value;
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Cannot run a lookup on this Flink. Weft needs 2.2.", e);
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package io.weft.lookup;
+
+import io.weft.core.feed.Shard;
+import io.weft.core.feed.Sharding;
+import io.weft.core.row.Key;
+import io.weft.core.row.KeyFormat;
+import io.weft.core.row.RowEncoder;
+import io.weft.core.store.StoreLayout;
+import io.weft.lookup.cache.Cache;
+import io.weft.lookup.cache.Caches;
+import io.weft.lookup.cache.Host;
+import io.weft.lookup.cache.Probe;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.SimpleCounter;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One subtask's lookups, behind every entry point. Used by one thread at a time.
+ *
+ * <p>A probe is a row of the join columns' values. The rows returned stay valid, and must not be
+ * changed.
+ */
+public final class Lookup implements AutoCloseable {
+  final Counter hits = new SimpleCounter();
+  final Counter misses = new SimpleCounter();
+  final Cache cache;
+
+  private final LookupSpec spec;
+  private final Host host;
+  private final Shard shard;
+  private final Sharding.Dealer dealer;
+  private final KeyFormat keyOfProbe;
+  private final RowEncoder keyValues;
+  private final @Nullable ExtraColumns extras;
+  private final Key key = new Key();
+  private final Map<Integer, Caches.Lease> leases = new HashMap<>();
+
+  /** Opens the lookup, which waits for its cache to hold the store's current commit. */
+  public Lookup(LookupSpec spec, Shard subtask, Host host) throws IOException {
+    StoreLayout layout = spec.cache().layout();
+    List<Integer> joinColumns = spec.joinColumns();
+    List<Integer> inProbe = layout.keyColumns().stream().map(joinColumns::indexOf).toList();
+    RowType type = layout.shape().type();
+    this.spec = spec;
+    this.host = host;
+    this.shard = spec.shuffled() && spec.isLocal() ? subtask : Shard.WHOLE;
+    this.dealer = new Sharding(spec.cache().feed(), layout).newDealer(joinColumns);
+    this.keyOfProbe = layout.joinKey().at(inProbe);
+    this.keyValues =
+        new RowEncoder(
+            new RowType(joinColumns.stream().map(type.getFields()::get).toList()), inProbe);
+    this.extras =
+        joinColumns.size() > inProbe.size() ? new ExtraColumns(layout, joinColumns) : null;
+    this.cache = cacheOf(shard.index());
+  }
+
+  /** Opens the lookup in a task, and registers its metrics. */
+  public static Lookup open(LookupSpec spec, RuntimeContext context) throws IOException {
+    TaskInfo task = context.getTaskInfo();
+    Shard subtask = new Shard(task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks());
+    Lookup lookup = new Lookup(spec, subtask, FlinkInternals.hostOf(context));
+    CacheMetrics.register(lookup, context.getMetricGroup());
+    return lookup;
+  }
+
+  /** The probe's matches, waiting for the store if it must be asked. */
+  public List<RowData> find(RowData probe) throws IOException {
+    List<RowData> rows = findLocal(probe);
+    if (rows != null) {
+      return rows;
+    }
+    try {
+      return fetch(probe).get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    } catch (ExecutionException e) {
+      throw new IOException((e.getCause() == null ? e : e.getCause()).getMessage(), e.getCause());
+    }
+  }
+
+  /** The probe's matches. The probe may be reused once this returns. */
+  public CompletableFuture<List<RowData>> findAsync(RowData probe) throws IOException {
+    List<RowData> rows = findLocal(probe);
+    return rows == null ? fetch(probe) : CompletableFuture.completedFuture(rows);
+  }
+
+  private @Nullable List<RowData> findLocal(RowData probe) throws IOException {
+    if (!keyOfProbe.encode(probe, key)) {
+      return Collections.emptyList();
+    }
+    List<RowData> rows = cache.find(key);
+    if (shard.count() > 1 && (rows == null || rows.isEmpty())) {
+      Cache owner = ownerOf(probe);
+      rows = owner == cache ? rows : owner.find(key);
+    }
+    if (rows == null) {
+      return null;
+    }
+    hits.inc();
+    return extras == null ? rows : extras.matching(probe, rows);
+  }
+
+  /** Fetches the key that {@link #findLocal} has just encoded. */
+  private CompletableFuture<List<RowData>> fetch(RowData probe) throws IOException {
+    misses.inc();
+    CompletableFuture<List<RowData>> rows =
+        ownerOf(probe).fetch(new Probe(key.copy(), keyValues.encode(probe).copy()));
+    return extras == null ? rows : rows.thenApply(extras.matchingLater(probe));
+  }
+
+  /**
+   * Flink does not promise that a subtask gets only its own shard's probes: the adaptive batch
+   * scheduler, for one, deals them its own way. Such a probe's shard is then loaded here too.
+   */
+  private Cache ownerOf(RowData probe) throws IOException {
+    int index = shard.count() == 1 ? 0 : dealer.shardOf(probe, shard.count());
+    return index == shard.index() ? cache : cacheOf(index);
+  }
+
+  private Cache cacheOf(int index) throws IOException {
+    Caches.Lease lease = leases.get(index);
+    if (lease == null) {
+      try {
+        lease =
+            Caches.attach(spec.cache(), spec.fingerprint(), new Shard(index, shard.count()), host);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException();
+      }
+      leases.put(index, lease);
+    }
+    return lease.cache();
+  }
+
+  @Override
+  public void close() {
+    leases.values().forEach(Caches.Lease::close);
+  }
+}

@@ -1,0 +1,171 @@
+package io.weft.lookup;
+
+import static org.apache.flink.table.connector.source.lookup.LookupOptions.CACHE_TYPE;
+import static org.apache.flink.table.connector.source.lookup.LookupOptions.FULL_CACHE_PERIODIC_RELOAD_INTERVAL;
+import static org.apache.flink.table.connector.source.lookup.LookupOptions.FULL_CACHE_PERIODIC_RELOAD_SCHEDULE_MODE;
+import static org.apache.flink.table.connector.source.lookup.LookupOptions.FULL_CACHE_RELOAD_STRATEGY;
+import static org.apache.flink.table.connector.source.lookup.LookupOptions.FULL_CACHE_TIMED_RELOAD_INTERVAL_IN_DAYS;
+import static org.apache.flink.table.connector.source.lookup.LookupOptions.FULL_CACHE_TIMED_RELOAD_ISO_TIME;
+import static org.apache.flink.table.connector.source.lookup.LookupOptions.MAX_RETRIES;
+import static org.apache.flink.table.connector.source.lookup.LookupOptions.PARTIAL_CACHE_CACHE_MISSING_KEY;
+import static org.apache.flink.table.connector.source.lookup.LookupOptions.PARTIAL_CACHE_EXPIRE_AFTER_ACCESS;
+import static org.apache.flink.table.connector.source.lookup.LookupOptions.PARTIAL_CACHE_EXPIRE_AFTER_WRITE;
+import static org.apache.flink.table.connector.source.lookup.LookupOptions.PARTIAL_CACHE_MAX_ROWS;
+
+import io.weft.lookup.cache.CacheMode;
+import io.weft.lookup.cache.CachePolicy;
+import io.weft.lookup.cache.Limits;
+import io.weft.lookup.cache.Retention;
+import io.weft.lookup.cache.Schedule;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.connector.source.lookup.LookupOptions.ReloadStrategy;
+import org.apache.flink.table.connector.source.lookup.cache.trigger.PeriodicCacheReloadTrigger.ScheduleMode;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves a table's options. Flink's {@code lookup.*} ones apply where no {@code weft.*} does. */
+public final class Policies {
+  private static final long LEAST_MEMORY = 4 << 20;
+  private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
+
+  private Policies() {}
+
+  /**
+   * Resolves and checks the options.
+   *
+   * @param usualMode the store's default for {@code weft.cache}
+   * @param followsChanges whether the store has a change feed
+   */
+  public static CachePolicy of(
+      ReadableConfig table, ReadableConfig job, CacheMode usualMode, boolean followsChanges) {
+    CacheMode mode =
+        get(table, LookupOptions.CACHE)
+            .or(() -> get(table, CACHE_TYPE).map(type -> CacheMode.valueOf(type.name())))
+            .orElse(usualMode);
+    Optional<Duration> interval = positive(table, LookupOptions.REFRESH_INTERVAL);
+    Optional<Duration> afterWrite = positive(table, PARTIAL_CACHE_EXPIRE_AFTER_WRITE);
+    Optional<Duration> afterAccess = positive(table, PARTIAL_CACHE_EXPIRE_AFTER_ACCESS);
+    Optional<Long> maxRows = atLeast(table, PARTIAL_CACHE_MAX_ROWS, 0L);
+    Schedule schedule;
+    if (mode == CacheMode.NONE) {
+      schedule = new Schedule.Never();
+    } else if (mode == CacheMode.PARTIAL && !followsChanges) {
+      schedule = new Schedule.Never();
+      afterWrite = interval.isPresent() ? interval : afterWrite;
+      if (afterWrite.isEmpty() && afterAccess.isEmpty() && maxRows.isEmpty()) {
+        throw needsInterval(mode);
+      }
+    } else {
+      schedule =
+          interval
+              .<Schedule>map(Schedule.FixedDelay::new)
+              .or(() -> mode.replicates() ? flinkSchedule(table) : Optional.empty())
+              .or(
+                  () ->
+                      Optional.of(new Schedule.FixedDelay(DEFAULT_INTERVAL))
+                          .filter(s -> followsChanges))
+              .orElseThrow(() -> needsInterval(mode));
+    }
+    return new CachePolicy(
+        mode,
+        limits(table),
+        limits(job),
+        schedule,
+        get(table, LookupOptions.MAX_STALENESS).orElse(LookupOptions.MAX_STALENESS.defaultValue()),
+        new Retention(
+            maxRows.orElse(null),
+            afterWrite.orElse(null),
+            afterAccess.orElse(null),
+            get(table, PARTIAL_CACHE_CACHE_MISSING_KEY).orElse(true)),
+        atLeast(table, MAX_RETRIES, 0).orElse(MAX_RETRIES.defaultValue()));
+  }
+
+  static Limits limits(ReadableConfig options) {
+    Optional<MemorySize> memory =
+        atLeast(options, LookupOptions.MEMORY, new MemorySize(LEAST_MEMORY));
+    return new Limits(
+        bytes(memory),
+        bytes(get(options, LookupOptions.DISK)),
+        get(options, LookupOptions.DIRECTORY).orElse(null));
+  }
+
+  private static @Nullable Long bytes(Optional<MemorySize> size) {
+    return size.map(MemorySize::getBytes).orElse(null);
+  }
+
+  private static Optional<Schedule> flinkSchedule(ReadableConfig table) {
+    if (get(table, FULL_CACHE_RELOAD_STRATEGY).orElse(null) == ReloadStrategy.TIMED) {
+      return Optional.of(daily(table));
+    }
+    boolean fixedRate =
+        get(table, FULL_CACHE_PERIODIC_RELOAD_SCHEDULE_MODE).orElse(null)
+            == ScheduleMode.FIXED_RATE;
+    return positive(table, FULL_CACHE_PERIODIC_RELOAD_INTERVAL)
+        .map(every -> fixedRate ? new Schedule.FixedRate(every) : new Schedule.FixedDelay(every));
+  }
+
+  private static Schedule daily(ReadableConfig table) {
+    String text = get(table, FULL_CACHE_TIMED_RELOAD_ISO_TIME).orElse("");
+    try {
+      TemporalAccessor time = DateTimeFormatter.ISO_TIME.parse(text);
+      return new Schedule.Daily(
+          LocalTime.from(time),
+          time.query(TemporalQueries.offset()),
+          atLeast(table, FULL_CACHE_TIMED_RELOAD_INTERVAL_IN_DAYS, 1).orElse(1));
+    } catch (DateTimeParseException e) {
+      throw invalid(
+          FULL_CACHE_TIMED_RELOAD_ISO_TIME, "'" + text + "' is no time such as '10:15Z'.");
+    }
+  }
+
+  private static ValidationException needsInterval(CacheMode mode) {
+    return new ValidationException(
+        String.format(
+            Locale.ROOT,
+            "Cannot use '%s'='%s' without '%s': the store has no change feed, so the cache would"
+                + " never be refreshed.",
+            LookupOptions.CACHE.key(),
+            mode,
+            LookupOptions.REFRESH_INTERVAL.key()));
+  }
+
+  private static Optional<Duration> positive(
+      ReadableConfig options, ConfigOption<Duration> option) {
+    return atLeast(options, option, Duration.ofMillis(1));
+  }
+
+  private static <T extends Comparable<T>> Optional<T> atLeast(
+      ReadableConfig options, ConfigOption<T> option, T least) {
+    Optional<T> value = get(options, option);
+    if (value.isPresent() && value.get().compareTo(least) < 0) {
+      String shown =
+          least instanceof Duration
+              ? "1 ms"
+              : least instanceof MemorySize ? "4 mb" : least.toString();
+      throw invalid(option, "it must be at least " + shown + ".");
+    }
+    return value;
+  }
+
+  private static <T> Optional<T> get(ReadableConfig options, ConfigOption<T> option) {
+    try {
+      return options.getOptional(option);
+    } catch (IllegalArgumentException e) {
+      throw invalid(option, (e.getCause() == null ? e : e.getCause()).getMessage());
+    }
+  }
+
+  private static ValidationException invalid(ConfigOption<?> option, @Nullable String reason) {
+    return new ValidationException("Cannot use the value of '" + option.key() + "': " + reason);
+  }
+}

@@ -1,0 +1,208 @@
+package io.weft.lookup.cache;
+
+import io.weft.core.feed.Shard;
+import io.weft.core.feed.Sharding;
+import io.weft.core.feed.TableCopier;
+import io.weft.core.feed.TableTooLarge;
+import io.weft.core.port.Commit;
+import io.weft.core.port.Delta;
+import io.weft.core.port.TableFeed;
+import io.weft.core.row.Key;
+import io.weft.core.store.Room;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One shard of one table, as a TaskManager's subtasks share it. Lookups go to the current {@link
+ * Tier} and never wait for the refresh thread, which advances that tier, or builds another beside
+ * it and swaps.
+ */
+public final class Cache {
+  private static final Logger LOG = LoggerFactory.getLogger(Cache.class);
+
+  private final CacheSpec spec;
+  private final Shard shard;
+  private final Room room;
+  private final Clock clock;
+  private final LoadStats stats = new LoadStats();
+  private final Refresher refresher;
+  private volatile @Nullable Tier tier;
+  private final AtomicLong earlierDiskReads = new AtomicLong();
+  private volatile boolean closed;
+
+  /** The refresh thread's own. */
+  private TableFeed.@Nullable Cursor cursor;
+
+  /**
+   * @param room has budgets of this cache's own
+   */
+  Cache(CacheSpec spec, Shard shard, Room room, Clock clock) {
+    this.spec = spec;
+    this.shard = shard;
+    this.room = room;
+    this.clock = clock;
+    this.refresher = new Refresher(spec.feed().name(), spec.policy(), clock, this::refresh);
+    refresher.start();
+  }
+
+  /** Waits until the cache has all that was committed before this call. */
+  void awaitCurrent() throws IOException, InterruptedException {
+    refresher.awaitCurrent(!spec.feed().followsChanges());
+  }
+
+  /** The key's rows, or null if they must be {@link #fetch fetched}. */
+  public @Nullable List<RowData> find(Key key) throws IOException {
+    refresher.checkFresh();
+    return tier().find(key);
+  }
+
+  /** The key's rows, from wherever they are. A store's error fails the future. */
+  public CompletableFuture<List<RowData>> fetch(Probe probe) {
+    while (!closed) {
+      Tier asked = tier();
+      CompletableFuture<List<RowData>> rows = asked.fetch(probe);
+      if (rows != null) {
+        return rows.exceptionallyCompose(
+            failure ->
+                ExceptionUtils.stripCompletionException(failure) instanceof StoreReads.Closed
+                    ? fetch(probe)
+                    : CompletableFuture.failedFuture(failure));
+      }
+      try {
+        List<RowData> local = asked.find(probe.key());
+        if (local != null) {
+          return CompletableFuture.completedFuture(local);
+        }
+      } catch (IOException e) {
+        return CompletableFuture.failedFuture(e);
+      }
+    }
+    return CompletableFuture.failedFuture(new StoreReads.Closed());
+  }
+
+  private Tier tier() {
+    return Objects.requireNonNull(tier, "The cache has not been loaded.");
+  }
+
+  private void refresh() throws IOException {
+    Tier current = tier;
+    if (spec.policy().mode() == CacheMode.NONE) {
+      tier = current == null ? new Uncached(spec, stats) : current;
+      return;
+    }
+    long start = System.nanoTime();
+    try {
+      if (cursor == null) {
+        cursor = spec.feed().open(new Sharding(spec.feed(), spec.layout()).bucketsOf(shard));
+      }
+      Commit served = current == null ? null : current.commit();
+      if (current == null || served == null) {
+        build(cursor);
+      } else {
+        Delta delta = cursor.changes(served);
+        if (!current.advance(delta)) {
+          build(cursor);
+        } else if (delta instanceof Delta.Unchanged) {
+          return;
+        }
+      }
+      stats.succeeded(start);
+    } catch (IOException | RuntimeException e) {
+      stats.failed();
+      IOUtils.closeQuietly(cursor);
+      cursor = null;
+      throw e;
+    }
+  }
+
+  private void build(TableFeed.Cursor cursor) throws IOException {
+    if (!spec.policy().mode().replicates()) {
+      serveOnDemand(cursor);
+      return;
+    }
+    Tier old = tier;
+    try {
+      Replica loaded = load(cursor);
+      if (old != null && loaded.isSpilled() && loaded.wouldFitInMemory()) {
+        LOG.info("Moving {} to memory, now that its old version is gone.", spec.feed().name());
+        loaded = load(cursor);
+      }
+      loaded.useSpareMemory();
+    } catch (TableTooLarge e) {
+      if (spec.policy().mode() != CacheMode.AUTO
+          || !spec.reader().findsBy(spec.layout().keyColumns())) {
+        throw e;
+      }
+      LOG.warn("{} Until then its rows are read on demand, which is far slower.", e.getMessage());
+      serveOnDemand(cursor);
+      if (old instanceof Replica) {
+        // It may fit now that the old version is gone.
+        build(cursor);
+      }
+    }
+  }
+
+  private Replica load(TableFeed.Cursor cursor) throws IOException {
+    TableCopier copier = new TableCopier(spec.feed(), spec.layout(), shard, room);
+    Replica replica = new Replica(spec, copier, room.memory(), cursor.snapshot());
+    stats.loadedSnapshot();
+    swap(replica);
+    return replica;
+  }
+
+  private void serveOnDemand(TableFeed.Cursor cursor) throws IOException {
+    if (!(tier instanceof PartialCache)) {
+      swap(new PartialCache(spec, cursor.latest(), refresher::hurry, room.memory(), stats, clock));
+    }
+  }
+
+  private void swap(Tier next) {
+    Tier old = tier;
+    tier = next;
+    if (old != null) {
+      earlierDiskReads.addAndGet(old.diskReads());
+      old.close();
+    }
+  }
+
+  public LoadStats stats() {
+    return stats;
+  }
+
+  /** The commit that lookups see, or null if each sees the store's latest. */
+  public @Nullable Commit commit() {
+    return tier().commit();
+  }
+
+  public long rows() {
+    return tier().rows();
+  }
+
+  public long memoryBytes() {
+    return room.memory().used();
+  }
+
+  public long diskBytes() {
+    return room.disk().used();
+  }
+
+  public long diskReads() {
+    return earlierDiskReads.get() + tier().diskReads();
+  }
+
+  void close() {
+    closed = true;
+    refresher.close();
+    IOUtils.closeAllQuietly(tier, cursor, room.memory(), room.disk());
+  }
+}
