@@ -1,0 +1,153 @@
+package io.weft.paimon.read;
+
+import io.weft.core.port.ChangeSink;
+import io.weft.core.store.Workers;
+import io.weft.paimon.WideLayout;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.flink.FlinkRowData;
+import org.apache.paimon.flink.LogicalTypeConversion;
+import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.predicate.PredicateBuilder;
+import org.apache.paimon.predicate.PredicateVisitor;
+import org.apache.paimon.reader.RecordReader;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.source.ReadBuilder;
+import org.apache.paimon.table.source.Split;
+import org.apache.paimon.types.DataField;
+import org.jspecify.annotations.Nullable;
+
+/** A query bound to one schema of its table: which columns to read, and how rows are delivered. */
+final class Binding {
+  private final PaimonQuery query;
+  private final FileStoreTable table;
+
+  /** The shape's top-level columns in order, then those that only a condition needs. */
+  private final List<String> columns;
+
+  /** The query's filter over the table's row type, for pruning. */
+  final @Nullable Predicate filter;
+
+  /** The filter and the join's visibility, over the columns read. */
+  private final @Nullable Predicate condition;
+
+  private final boolean nested;
+
+  Binding(PaimonQuery query, FileStoreTable table) throws IOException {
+    this.query = query;
+    this.table = table;
+    Set<String> needed = new LinkedHashSet<>();
+    query.paths.forEach(path -> needed.add(path.get(0)));
+    if (query.filter != null) {
+      needed.addAll(PredicateVisitor.collectFieldNames(query.filter));
+    }
+    checkUnchanged(needed);
+    List<String> stored = table.rowType().getFieldNames();
+    this.filter = rebind(query.filter, query.table.rowType().getFieldNames(), stored);
+    Predicate visible = WideLayout.visibility(table).orElse(null);
+    if (visible != null) {
+      needed.addAll(PredicateVisitor.collectFieldNames(visible));
+    }
+    this.columns = List.copyOf(needed);
+    this.condition = rebind(PredicateBuilder.andNullable(filter, visible), stored, columns);
+    this.nested = query.paths.stream().anyMatch(path -> path.size() > 1);
+  }
+
+  ReadBuilder newReadBuilder() {
+    return table.newReadBuilder().withReadType(table.rowType().project(columns));
+  }
+
+  /**
+   * Reads a split. A retraction, and a row that is filtered out or invisible, comes as a delete.
+   *
+   * @param pruning lets the read skip rows altogether
+   */
+  void read(Split split, @Nullable Predicate pruning, ChangeSink sink) throws IOException {
+    FlinkRowData flinkRow = new FlinkRowData(null);
+    UnaryOperator<RowData> shaping = nested ? flattening() : UnaryOperator.identity();
+    try (RecordReader<InternalRow> reader =
+        newReadBuilder().withFilter(pruning).newRead().createReader(split)) {
+      for (RecordReader.RecordIterator<InternalRow> batch; (batch = reader.readBatch()) != null; ) {
+        Workers.checkInterrupt();
+        for (InternalRow row; (row = batch.next()) != null; ) {
+          RowData shaped = shaping.apply(flinkRow.replace(row));
+          if (row.getRowKind().isAdd() && (condition == null || condition.test(row))) {
+            sink.upsert(shaped);
+          } else {
+            sink.delete(shaped);
+          }
+        }
+        batch.releaseBatch();
+      }
+    }
+  }
+
+  /** Nested columns are read whole, as merge engines need them, and picked from afterwards. */
+  private UnaryOperator<RowData> flattening() {
+    RowType type = LogicalTypeConversion.toLogicalType(table.rowType().project(columns));
+    List<List<RowData.FieldGetter>> getters = new ArrayList<>();
+    for (List<String> path : query.paths) {
+      List<RowData.FieldGetter> steps = new ArrayList<>();
+      LogicalType parent = type;
+      for (String name : path) {
+        int position = ((RowType) parent).getFieldIndex(name);
+        parent = ((RowType) parent).getTypeAt(position);
+        steps.add(RowData.createFieldGetter(parent.copy(true), position));
+      }
+      getters.add(steps);
+    }
+    GenericRowData flat = new GenericRowData(getters.size());
+    return row -> {
+      for (int i = 0; i < getters.size(); i++) {
+        Object value = row;
+        for (RowData.FieldGetter step : getters.get(i)) {
+          value = value == null ? null : step.getFieldOrNull((RowData) value);
+        }
+        flat.setField(i, value);
+      }
+      return flat;
+    };
+  }
+
+  private void checkUnchanged(Set<String> needed) throws IOException {
+    if (!table.primaryKeys().equals(query.table.primaryKeys())) {
+      throw changed("its primary key is now " + table.primaryKeys());
+    }
+    for (String column : needed) {
+      if (!table.rowType().containsField(column)) {
+        throw changed("column '" + column + "' is gone");
+      }
+      DataField now = table.rowType().getField(column);
+      if (!flinkType(now).equals(flinkType(query.table.rowType().getField(column)))) {
+        throw changed("column '" + column + "' is now of type " + now.type().asSQLString());
+      }
+    }
+  }
+
+  private static LogicalType flinkType(DataField field) {
+    return LogicalTypeConversion.toLogicalType(field.type());
+  }
+
+  private IOException changed(String how) {
+    return new IOException(
+        "Cannot read " + query.name() + " as planned: " + how + ". Submit the job again.");
+  }
+
+  private static @Nullable Predicate rebind(
+      @Nullable Predicate predicate, List<String> from, List<String> to) {
+    int[] mapping = from.stream().mapToInt(to::indexOf).toArray();
+    return Optional.ofNullable(predicate)
+        .map(given -> PredicateBuilder.transformFieldMapping(given, mapping).orElseThrow())
+        .orElse(null);
+  }
+}

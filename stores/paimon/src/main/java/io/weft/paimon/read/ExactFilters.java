@@ -1,0 +1,124 @@
+package io.weft.paimon.read;
+
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getPrecision;
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getScale;
+
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoField;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.table.expressions.CallExpression;
+import org.apache.flink.table.expressions.FieldReferenceExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.expressions.ValueLiteralExpression;
+import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.paimon.flink.PredicateConverter;
+import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.types.RowType;
+
+/**
+ * Picks the filters for which Paimon's answer is Flink's. Paimon casts a literal to its column's
+ * type, so {@code price > 1.005} would lose a price of 1.01, and it orders NaN and -0.0 as {@code
+ * Double.compare} does. Such filters stay with Flink.
+ */
+public final class ExactFilters {
+  private ExactFilters() {}
+
+  static Optional<Predicate> convert(RowType type, ResolvedExpression filter) {
+    return isExact(filter) ? PredicateConverter.convert(type, filter) : Optional.empty();
+  }
+
+  /** Whether Paimon would round one of the filter's literals, and so skip files that match. */
+  public static boolean roundsALiteral(ResolvedExpression filter) {
+    List<ResolvedExpression> operands = filter.getResolvedChildren();
+    for (ResolvedExpression operand : operands) {
+      LogicalType type = operand.getOutputDataType().getLogicalType();
+      if (roundsALiteral(operand)
+          || (!(operand instanceof ValueLiteralExpression)
+              && type.isAnyOf(LogicalTypeRoot.DECIMAL, LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE)
+              && operands.stream()
+                  .anyMatch(
+                      other ->
+                          other instanceof ValueLiteralExpression literal
+                              && !fits(literal, type)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isExact(ResolvedExpression filter) {
+    if (!(filter instanceof CallExpression call)) {
+      return false;
+    }
+    List<ResolvedExpression> operands = call.getResolvedChildren();
+    if (operands.stream().allMatch(CallExpression.class::isInstance)) {
+      return operands.stream().allMatch(ExactFilters::isExact);
+    }
+    List<ResolvedExpression> columns =
+        operands.stream().filter(FieldReferenceExpression.class::isInstance).toList();
+    if (columns.size() != 1) {
+      return false;
+    }
+    LogicalType type = columns.get(0).getOutputDataType().getLogicalType();
+    boolean isLike = call.getFunctionDefinition().equals(BuiltInFunctionDefinitions.LIKE);
+    return operands.stream()
+        .allMatch(
+            operand ->
+                operand instanceof FieldReferenceExpression
+                    || (operand instanceof ValueLiteralExpression literal
+                        && !literal.isNull()
+                        && fits(literal, type)
+                        && !(isLike && hasEscape(literal, operands.size()))));
+  }
+
+  private static boolean hasEscape(ValueLiteralExpression pattern, int operands) {
+    return operands > 2 || pattern.getValueAs(String.class).orElse("\\").contains("\\");
+  }
+
+  /** Whether the literal is a value of the column's type, with nothing rounded away. */
+  private static boolean fits(ValueLiteralExpression literal, LogicalType column) {
+    LogicalType type = literal.getOutputDataType().getLogicalType();
+    return switch (column.getTypeRoot()) {
+      case BOOLEAN, DATE -> type.is(column.getTypeRoot());
+      case CHAR, VARCHAR -> type.is(LogicalTypeFamily.CHARACTER_STRING);
+      case TINYINT -> fitsBits(literal, Byte.SIZE);
+      case SMALLINT -> fitsBits(literal, Short.SIZE);
+      case INTEGER -> fitsBits(literal, Integer.SIZE);
+      case BIGINT -> fitsBits(literal, Long.SIZE);
+      case DECIMAL ->
+          number(literal)
+              .map(BigDecimal::stripTrailingZeros)
+              .filter(number -> number.scale() <= getScale(column))
+              .filter(
+                  number -> number.setScale(getScale(column)).precision() <= getPrecision(column))
+              .isPresent();
+      case TIMESTAMP_WITHOUT_TIME_ZONE ->
+          type.is(column.getTypeRoot())
+              && literal
+                  .getValueAs(LocalDateTime.class)
+                  .filter(
+                      time ->
+                          time.get(ChronoField.NANO_OF_SECOND)
+                                  % Math.pow(10, 9 - getPrecision(column))
+                              == 0)
+                  .isPresent();
+      default -> false;
+    };
+  }
+
+  private static boolean fitsBits(ValueLiteralExpression literal, int bits) {
+    return literal.getOutputDataType().getLogicalType().is(LogicalTypeFamily.INTEGER_NUMERIC)
+        && number(literal).filter(number -> number.toBigInteger().bitLength() < bits).isPresent();
+  }
+
+  private static Optional<BigDecimal> number(ValueLiteralExpression literal) {
+    return literal.getOutputDataType().getLogicalType().is(LogicalTypeFamily.EXACT_NUMERIC)
+        ? literal.getValueAs(Number.class).map(number -> new BigDecimal(number.toString()))
+        : Optional.empty();
+  }
+}
