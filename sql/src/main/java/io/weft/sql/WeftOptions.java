@@ -2,12 +2,14 @@ package io.weft.sql;
 
 import io.weft.core.group.Group;
 import io.weft.core.group.GroupOptions;
+import io.weft.lookup.LookupOptions;
 import io.weft.sink.WideWriter;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ValidationException;
@@ -16,7 +18,10 @@ import org.apache.flink.table.api.ValidationException;
 final class WeftOptions {
 
   static final List<ConfigOption<?>> ALL =
-      List.of(GroupOptions.JOIN, GroupOptions.REQUIRED, WideWriter.BUFFER_SIZE);
+      Stream.concat(
+              Stream.of(GroupOptions.JOIN, GroupOptions.REQUIRED, WideWriter.BUFFER_SIZE),
+              LookupOptions.ALL.stream())
+          .toList();
 
   private WeftOptions() {}
 

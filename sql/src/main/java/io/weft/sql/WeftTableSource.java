@@ -1,11 +1,19 @@
 package io.weft.sql;
 
+import io.weft.lookup.Dimension;
+import io.weft.lookup.DimensionSource;
+import io.weft.lookup.LookupProviders;
+import io.weft.lookup.LookupSpec;
+import io.weft.lookup.ShardPartitioner;
+import io.weft.paimon.read.ExactFilters;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.paimon.flink.source.DataTableSource;
 import org.apache.paimon.table.FileStoreTable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Paimon table as a source. Scans are Paimon's own, so savepoints carry over between the
@@ -13,10 +21,13 @@ import org.apache.paimon.table.FileStoreTable;
  *
  * <p>The inherited {@code projectFields} index the stored columns; null means all of them.
  */
-class WeftTableSource extends DataTableSource {
+class WeftTableSource extends DataTableSource implements DimensionSource {
 
   /** The filters that the planner offered. It also applies all of them itself. */
   private List<ResolvedExpression> filters = List.of();
+
+  /** The lookup last asked for. The planner asks for its partitioner next. */
+  private @Nullable LookupSpec planned;
 
   WeftTableSource(FileStoreTable table, boolean unbounded, DynamicTableFactory.Context context) {
     super(context.getObjectIdentifier(), table, unbounded, context);
@@ -48,18 +59,30 @@ class WeftTableSource extends DataTableSource {
    */
   @Override
   public Result applyFilters(List<ResolvedExpression> offered) {
-    super.applyFilters(offered);
+    super.applyFilters(
+        offered.stream().filter(filter -> !ExactFilters.roundsALiteral(filter)).toList());
     filters = List.copyOf(offered);
     return Result.of(filters, filters);
   }
 
   @Override
   public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext lookup) {
-    return super.getLookupRuntimeProvider(lookup);
+    if (!PaimonLookups.serves((FileStoreTable) table)) {
+      return super.getLookupRuntimeProvider(lookup);
+    }
+    List<Integer> joinColumns = Arrays.stream(lookup.getKeys()).map(path -> path[0]).toList();
+    planned = dimension().lookup(joinColumns, lookup.preferCustomShuffle());
+    return LookupProviders.of(planned);
   }
 
   @Override
   public Optional<InputDataPartitioner> getPartitioner() {
-    return super.getPartitioner();
+    return planned == null ? super.getPartitioner() : Optional.of(new ShardPartitioner(planned));
+  }
+
+  @Override
+  public Dimension dimension() {
+    return PaimonLookups.dimension(
+        (FileStoreTable) table, projectFields, filters, context.getConfiguration());
   }
 }

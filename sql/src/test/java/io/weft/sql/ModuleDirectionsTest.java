@@ -22,7 +22,7 @@ class ModuleDirectionsTest {
         .consideringOnlyDependenciesInLayers()
         .layer("core")
         .definedBy("io.weft.core..")
-        .optionalLayer("lookup")
+        .layer("lookup")
         .definedBy("io.weft.lookup..")
         .layer("sink")
         .definedBy("io.weft.sink..")

@@ -1,0 +1,78 @@
+package io.weft.sql;
+
+import io.weft.lookup.Dimension;
+import io.weft.lookup.LookupOptions;
+import io.weft.lookup.Policies;
+import io.weft.lookup.cache.CacheMode;
+import io.weft.paimon.WideLayout;
+import io.weft.paimon.read.PaimonQuery;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.flink.FlinkConnectorOptions;
+import org.apache.paimon.table.FileStoreTable;
+import org.jspecify.annotations.Nullable;
+
+/** Plans lookups in a Paimon table, where Paimon's own lookup options keep their meaning. */
+final class PaimonLookups {
+  private static final String PAIMON_CACHE = FlinkConnectorOptions.LOOKUP_CACHE_MODE.key();
+
+  private PaimonLookups() {}
+
+  /** A lookup in only the compacted files, or in files not yet in a bucket, stays Paimon's. */
+  static boolean serves(FileStoreTable table) {
+    return WideLayout.isWide(table.options())
+        || (table.coreOptions().startupMode() != CoreOptions.StartupMode.COMPACTED_FULL
+            && !Boolean.parseBoolean(table.options().get("postpone.merge-on-read")));
+  }
+
+  /**
+   * Plans the table as a dimension.
+   *
+   * @param projection null for all columns
+   */
+  static Dimension dimension(
+      FileStoreTable table,
+      int @Nullable [][] projection,
+      List<ResolvedExpression> filters,
+      ReadableConfig job) {
+    int[][] paths =
+        projection != null
+            ? projection
+            : IntStream.range(0, table.rowType().getFieldCount())
+                .mapToObj(column -> new int[] {column})
+                .toArray(int[][]::new);
+    PaimonQuery query = new PaimonQuery(table, paths, filters);
+    return new Dimension(
+        query.feed(),
+        query.keyReader(),
+        Policies.of(options(table), job, CacheMode.AUTO, true),
+        query::applies);
+  }
+
+  /** The table's options, with Paimon's spellings turned into those that {@link Policies} reads. */
+  private static Configuration options(FileStoreTable table) {
+    Map<String, String> options = new HashMap<>(table.options());
+    switch (options.getOrDefault(PAIMON_CACHE, "").toUpperCase(Locale.ROOT)) {
+      case "AUTO" -> options.remove(PAIMON_CACHE);
+      case "MEMORY" -> options.put(PAIMON_CACHE, "FULL");
+      default -> {}
+    }
+    if (options.keySet().stream().noneMatch(key -> key.startsWith("lookup.full-cache."))) {
+      Stream.of(
+              CoreOptions.LOOKUP_CONTINUOUS_DISCOVERY_INTERVAL.key(),
+              CoreOptions.CONTINUOUS_DISCOVERY_INTERVAL.key())
+          .filter(options::containsKey)
+          .forEach(
+              key -> options.putIfAbsent(LookupOptions.REFRESH_INTERVAL.key(), options.get(key)));
+    }
+    return Configuration.fromMap(options);
+  }
+}
