@@ -35,7 +35,7 @@ public final class Key {
 
   /** A hash whose bits are all well mixed. It is the same in every JVM. */
   public long hash() {
-    return mix(hash);
+    return hash;
   }
 
   public void clear() {
@@ -48,7 +48,7 @@ public final class Key {
       words = Arrays.copyOf(words, length * 2 + 1);
     }
     words[length++] = word;
-    hash = mix(hash) + word;
+    hash = mix(hash + word);
   }
 
   public Key copy() {

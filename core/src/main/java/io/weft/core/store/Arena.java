@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,17 +42,26 @@ final class Arena {
     private int nextBytes = FIRST_PAGE_BYTES;
 
     int append(Key key, byte[] value, int from, int length) {
-      int size = Page.recordSize(key.length(), length);
+      int target = roomFor(Page.recordSize(key.length(), length));
+      return Page.address(target, pages[target].append(key, value, from, length));
+    }
+
+    int copy(Page from, int offset) {
+      int target = roomFor(from.sizeAt(offset));
+      return Page.address(target, pages[target].copy(from, offset));
+    }
+
+    /** The number of a page with room. A large record gets one of its own. */
+    private int roomFor(int size) {
       if (page == null || size > page.bytes.length - page.used) {
         if (size > pageBytes / 4) {
-          Page own = allocate(size);
-          return Page.address(register(own), own.append(key, value, from, length));
+          return register(allocate(size));
         }
         page = allocate(Math.max(size, nextBytes - ARRAY_OVERHEAD));
         number = register(page);
         nextBytes = Math.min(pageBytes, Math.max(size, nextBytes) * 2);
       }
-      return Page.address(number, page.append(key, value, from, length));
+      return number;
     }
   }
 
@@ -112,6 +122,16 @@ final class Arena {
         .sorted(Comparator.comparingDouble(n -> -(double) pages[n].dead / pages[n].used))
         .limit(1 + numbers.size() / 16)
         .toList();
+  }
+
+  long bytes() {
+    return numbers().stream().mapToLong(number -> pages[number].used).sum();
+  }
+
+  /** Lets go of pages whose records have all been copied. */
+  void drop(Page[] copied) {
+    Arrays.stream(copied).filter(Objects::nonNull).forEach(page -> page.dead = page.used);
+    dropEmpty();
   }
 
   /** Lets go of the pages that hold only dead records. Rows handed out keep theirs alive. */

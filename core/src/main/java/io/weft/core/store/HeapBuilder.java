@@ -2,6 +2,7 @@ package io.weft.core.store;
 
 import io.weft.core.row.Key;
 import io.weft.core.row.RowEncoder;
+import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
@@ -9,10 +10,12 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 final class HeapBuilder implements StoreBuilder {
   private final HeapStore store;
   private final AtomicLong rows = new AtomicLong();
+  private final int threads;
   private boolean built;
 
-  HeapBuilder(StoreLayout layout, Budget memory) {
-    store = new HeapStore(layout, memory);
+  HeapBuilder(StoreLayout layout, Room room) {
+    store = new HeapStore(layout, room.memory());
+    threads = room.threads();
   }
 
   @Override
@@ -35,8 +38,8 @@ final class HeapBuilder implements StoreBuilder {
   }
 
   @Override
-  public RowStore build() {
-    store.index(rows.get());
+  public RowStore build() throws IOException {
+    store.index(rows.get(), threads);
     built = true;
     return store;
   }

@@ -2,6 +2,7 @@ package io.weft.core.store;
 
 import io.weft.core.row.Key;
 import io.weft.core.row.RowEncoder;
+import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -45,11 +46,13 @@ final class HeapStore implements RowStore, RecordMap.Publisher {
   }
 
   /** Makes the rows that were appended to the arena visible. */
-  void index(long count) {
+  void index(long count, int threads) throws IOException {
     if (hasIdentity) {
       records.indexAll(count);
     }
-    if (postings != null) {
+    if (postings == null) {
+      records.arrange(threads);
+    } else {
       postings.expect((int) Math.min(count, Integer.MAX_VALUE - 16));
       records.arena.forEach(records.arena.numbers(), postings::toggle);
     }

@@ -26,6 +26,9 @@ final class Index {
   private int live;
   private int taken;
 
+  /** Written only so that the compiler cannot drop the early reads of {@link #insertAll}. */
+  long sink;
+
   /** An index that is half full with this many entries. */
   Index(long entries, Budget budget) {
     long length = Math.max(8, entries * 2);
@@ -64,8 +67,8 @@ final class Index {
     return (long) SLOTS.getAcquire(slots, slot);
   }
 
-  int size() {
-    return live;
+  int length() {
+    return slots.length;
   }
 
   long bytes() {
@@ -96,6 +99,18 @@ final class Index {
     taken += slots[slot] == EMPTY ? 1 : 0;
     live++;
     replace(slot, entry);
+  }
+
+  /** Adds many entries, and overlaps the waits for their slots. */
+  void insertAll(long[] entries, int count) {
+    long read = 0;
+    for (int i = 0; i < count; i++) {
+      read |= slots[first(hashOf(entries[i]))];
+    }
+    sink = read;
+    for (int i = 0; i < count; i++) {
+      insert(entries[i]);
+    }
   }
 
   void replace(int slot, long entry) {

@@ -16,6 +16,9 @@ final class Page {
   static final int MAX_BYTES = 4 << 20;
   static final int NO_ADDRESS = 0;
 
+  /** The bytes in a line of the processor's cache. */
+  static final int LINE = 64;
+
   /** Page 0 is never used, so no address is {@link #NO_ADDRESS} or one of the next few values. */
   static final int MAX_PAGES = 1 << 13;
 
@@ -29,6 +32,9 @@ final class Page {
   int used;
 
   int dead;
+
+  /** Written only so that the compiler cannot drop the reads of {@link #warm}. */
+  int sink;
 
   Page(int size) {
     bytes = new byte[size];
@@ -58,6 +64,24 @@ final class Page {
     System.arraycopy(value, from, bytes, Bytes.putKey(bytes, offset + HEADER, key), length);
     used += recordSize(key.length(), length);
     return offset;
+  }
+
+  int copy(Page from, int offset) {
+    int at = used;
+    int size = from.sizeAt(offset);
+    System.arraycopy(from.bytes, offset, bytes, at, size);
+    used += size;
+    return at;
+  }
+
+  /** Starts to read two cache lines, so that the wait overlaps with others. Any offset will do. */
+  void warm(int offset) {
+    if (offset >= 0 && offset < bytes.length - LINE - Integer.BYTES) {
+      int read = Bytes.getInt(bytes, offset) + Bytes.getInt(bytes, offset + LINE);
+      if (read == Integer.MIN_VALUE + 1) {
+        sink = read;
+      }
+    }
   }
 
   boolean hasKey(int offset, Key key) {

@@ -14,6 +14,9 @@ import org.apache.flink.table.data.RowData;
  * order. A commit writes each touched key's list anew, once.
  */
 final class Postings {
+  /** How many of a key's rows are fetched from main memory side by side. */
+  private static final int WARMED_ROWS = 16;
+
   final RecordMap lists;
   private final Arena rows;
   private final KeyFormat joinKey;
@@ -39,6 +42,10 @@ final class Postings {
   static List<RowData> rowsOf(Page list, int offset, Page[] rowPages, int arity) {
     int from = list.valueOffset(offset);
     int size = list.valueLength(offset) / Integer.BYTES;
+    for (int i = 0; i < Math.min(size, WARMED_ROWS); i++) {
+      int address = Bytes.getInt(list.bytes, from + i * Integer.BYTES);
+      rowPages[Page.numberOf(address)].warm(Page.offsetOf(address));
+    }
     return new AbstractList<>() {
       @Override
       public RowData get(int index) {

@@ -1,6 +1,7 @@
 package io.weft.core.store;
 
 import io.weft.core.row.Key;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,7 @@ final class RecordMap {
   private final Key scratch = new Key();
   private Index main;
   private @Nullable Index staged;
+  private @Nullable Lookahead lookahead;
   private int added;
 
   RecordMap(Budget budget) {
@@ -50,16 +52,21 @@ final class RecordMap {
 
     private final Index main;
     private final @Nullable Index staged;
+    private final @Nullable Lookahead lookahead;
 
-    private View(Index main, @Nullable Index staged, Page[] pages, Page[] rowPages) {
-      this.main = main;
-      this.staged = staged;
-      this.pages = pages;
+    private View(RecordMap map, Page[] rowPages) {
+      this.main = map.main;
+      this.staged = map.staged;
+      this.lookahead = map.lookahead;
+      this.pages = map.arena.pages();
       this.rowPages = rowPages;
     }
 
     /** The address of the key's record, which may mark a removal; no address; or RETRY. */
     int find(Key key, Publisher publisher) {
+      if (lookahead != null) {
+        lookahead.warm(key, pages);
+      }
       int address = staged == null ? Page.NO_ADDRESS : find(staged, key, publisher);
       return address == Page.NO_ADDRESS ? find(main, key, publisher) : address;
     }
@@ -85,16 +92,32 @@ final class RecordMap {
   }
 
   View view(Arena rows) {
-    return new View(main, staged, arena.pages(), rows.pages());
+    return new View(this, rows.pages());
   }
 
   /** Indexes records that were appended directly, with distinct keys, before any view was taken. */
   void indexAll(long count) {
     budget.release(main.bytes());
     main = new Index(count, budget);
+    long[] batch = new long[64];
+    int[] size = {0};
     arena.forEach(
         arena.numbers(),
-        address -> main.insert(Index.entry(Index.hashOf(keyOf(address)), address)));
+        address -> {
+          batch[size[0]++] = Index.entry(Index.hashOf(keyOf(address)), address);
+          if (size[0] == batch.length) {
+            main.insertAll(batch, size[0]);
+            size[0] = 0;
+          }
+        });
+    main.insertAll(batch, size[0]);
+  }
+
+  /** Lays the records out for a {@link Lookahead}, where that pays. Their addresses change. */
+  void arrange(int threads) throws IOException {
+    if (Lookahead.suits(arena, budget)) {
+      lookahead = Lookahead.arrange(main, arena, budget, threads);
+    }
   }
 
   /** The address of the key's record as the writer sees it, staged changes included. */

@@ -11,7 +11,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 public interface StoreBuilder extends AutoCloseable {
 
   static StoreBuilder inMemory(StoreLayout layout, Room room) {
-    return new HeapBuilder(layout, room.memory());
+    return new HeapBuilder(layout, room);
   }
 
   static StoreBuilder onDisk(StoreLayout layout, Room room) throws IOException {

@@ -212,6 +212,30 @@ class RowStoreTest {
   }
 
   @Test
+  void aTableLaidOutForLookaheadKeepsEveryRowAndTakesChanges() throws IOException {
+    int count = 150_000;
+    Iterable<Item> items =
+        () ->
+            IntStream.range(0, count)
+                .mapToObj(id -> new Item(id, 0, "x".repeat(id % 200)))
+                .iterator();
+    try (RowStore store = build(FoundBy.PRIMARY_KEY, false, room(1 << 28, 0), items)) {
+      assertThat(memoryUsed.get()).as("the first copy is gone").isLessThan(40 << 20);
+      for (int id = 0; id < count; id++) {
+        if (id % 3 > 0) {
+          store.remove(key(id));
+        }
+      }
+      store.commit();
+
+      for (Item item : items) {
+        List<Item> found = store.find(key(item.id())).stream().map(Item::of).toList();
+        assertThat(found.equals(item.id() % 3 > 0 ? List.of() : List.of(item))).isTrue();
+      }
+    }
+  }
+
+  @Test
   void aFirstCommitThatSetsOffCompactionsKeepsTheLoadedRows() throws IOException {
     List<Item> loaded = List.of(new Item(5000, 0, "loaded"));
     try (RowStore store = build(FoundBy.PRIMARY_KEY, true, room(1 << 20, 1 << 30), loaded)) {
