@@ -4,6 +4,7 @@ import static io.weft.cli.Session.literal;
 
 import io.weft.cli.EmbeddedFlink;
 import io.weft.cli.Session;
+import io.weft.cli.local.Drain;
 import io.weft.cli.local.Feed;
 import io.weft.cli.local.Finder;
 import io.weft.cli.local.LocalTables;
@@ -12,6 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.flink.table.connector.ChangelogMode;
 
@@ -20,8 +23,11 @@ final class Arena implements AutoCloseable {
   private final LocalTables tables = new LocalTables();
   private final Session session;
   private final Path directory;
+  private final boolean warmup;
+  private final Map<String, Double> readings = new ConcurrentHashMap<>();
 
-  Arena(EmbeddedFlink flink, Settings settings) throws IOException {
+  Arena(EmbeddedFlink flink, Settings settings, boolean warmup) throws IOException {
+    this.warmup = warmup;
     directory = Files.createTempDirectory(flink.directory(), "arena-");
     session = new Session(flink, tables);
     session.set("io.tmp.dirs", Files.createDirectory(directory.resolve("tmp")).toString());
@@ -38,6 +44,20 @@ final class Arena implements AutoCloseable {
     return directory;
   }
 
+  /** Whether the run is untimed, and so may be shorter. */
+  boolean isWarmup() {
+    return warmup;
+  }
+
+  /** Gives a {@link Figure#reading} its value for this run. Any thread may call it. */
+  void note(Figure figure, double value) {
+    readings.put(figure.name(), value);
+  }
+
+  Map<String, Double> readings() {
+    return Map.copyOf(readings);
+  }
+
   /** Declares an insert-only source, with a processing time called {@code proc}. */
   void source(String name, List<Field> fields, Feed feed) {
     tables.source(name, ChangelogMode.insertOnly(), feed);
@@ -52,9 +72,13 @@ final class Arena implements AutoCloseable {
   /** Declares a sink that only takes the checksum of its rows. */
   Tally tally(String name, List<Field> fields) {
     Tally tally = new Tally(fields);
-    tables.sink(name, tally::drain);
-    session.execute("CREATE TABLE %s (%s)".formatted(name, Field.ddl(fields)));
+    sink(name, fields, tally::drain);
     return tally;
+  }
+
+  void sink(String name, List<Field> fields, Supplier<Drain> drains) {
+    tables.sink(name, drains);
+    session.execute("CREATE TABLE %s (%s)".formatted(name, Field.ddl(fields)));
   }
 
   /** Opens a warehouse, through Paimon's catalog or Weft's, as the database {@code lake.db}. */
@@ -67,20 +91,17 @@ final class Arena implements AutoCloseable {
 
   void table(String name, List<Field> fields, List<Field> key, Map<String, String> options) {
     session.execute(
-        "CREATE TABLE %s (%s, PRIMARY KEY (%s) NOT ENFORCED) WITH (%s)"
+        "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s) NOT ENFORCED) WITH (%s)"
             .formatted(name, Field.ddl(fields), Field.names("", key), options(options)));
   }
 
-  /** Runs an insert to its end in batch mode, which then stays set. */
-  void batch(String sql) {
-    session.set("execution.runtime-mode", "batch");
-    session.start(sql).await();
-  }
-
-  /** Reads a table back for its checksum. */
+  /** Reads a table back for its checksum, in batch mode, which then stays set. */
   Tally read(String table, List<Field> fields) {
     Tally tally = tally("read_back", fields);
-    batch("INSERT INTO read_back SELECT %s FROM %s".formatted(Field.names("", fields), table));
+    session.set("execution.runtime-mode", "batch");
+    session
+        .start("INSERT INTO read_back SELECT %s FROM %s".formatted(Field.names("", fields), table))
+        .await();
     return tally;
   }
 

@@ -7,25 +7,41 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.Spec;
 
 /** {@code bin/weft bench}. A wrong answer or plan fails it; a missed target does not. */
 @Command(name = "bench", description = "Compare Weft with its peers on the same work.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class BenchCommand implements Subcommand {
-  private static final Map<String, Function<Settings, Workload>> WORKLOADS = new LinkedHashMap<>();
+  /** A workload, and where its defaults differ from those of {@link Settings}. */
+  private record Kind(Function<Settings, Workload> workload, Consumer<Settings> defaults) {}
+
+  private record Run(Workload workload, Settings settings) {}
+
+  /** It wants a JVM of its own, with a small heap. */
+  private static final String ON_REQUEST = "large";
+
+  private static final Map<String, Kind> WORKLOADS = new LinkedHashMap<>();
 
   static {
-    WORKLOADS.put("lookup", LookupWorkload::new);
-    WORKLOADS.put("scattered", settings -> new WideWorkload(settings, Arrival.SCATTERED));
-    WORKLOADS.put("bursty", settings -> new WideWorkload(settings, Arrival.BURSTY));
+    WORKLOADS.put("lookup", new Kind(PrimaryKeyLookup::new, sized(2_000_000, 5)));
+    WORKLOADS.put("spill", new Kind(SpillLookup::new, sized(800_000, 3)));
+    WORKLOADS.put("non-key", new Kind(NonKeyLookup::new, sized(1_200_000, 5)));
+    WORKLOADS.put("slots", new Kind(SlotsLookup::new, sized(2_000_000, 1)));
+    WORKLOADS.put("refresh", new Kind(RefreshWorkload::new, sized(800_000, 1)));
+    WORKLOADS.put(ON_REQUEST, new Kind(LargeLookup::new, LargeLookup::defaults));
+    WORKLOADS.put("scattered", wide(Arrival.SCATTERED));
+    WORKLOADS.put("bursty", wide(Arrival.BURSTY));
   }
 
   @Spec CommandSpec spec;
@@ -33,25 +49,26 @@ public final class BenchCommand implements Subcommand {
   @Parameters(
       paramLabel = "WORKLOAD",
       showDefaultValue = Visibility.ALWAYS,
-      description = "The workloads to run.")
-  List<String> names = List.copyOf(WORKLOADS.keySet());
+      description =
+          "The workloads to run. One more is large. Some have smaller defaults than those below.")
+  List<String> names =
+      WORKLOADS.keySet().stream().filter(name -> !name.equals(ON_REQUEST)).toList();
 
   @Mixin Settings settings;
 
   @Override
   public Integer call() throws Exception {
-    settings.validate();
     requireKnown("workload", names, WORKLOADS.keySet());
-    List<Workload> workloads =
+    List<Run> runs =
         WORKLOADS.entrySet().stream()
             .filter(entry -> names.contains(entry.getKey()))
-            .map(entry -> entry.getValue().apply(settings))
+            .map(entry -> configure(entry.getValue()))
             .toList();
     requireKnown(
         "contender",
         settings.contenders,
-        workloads.stream()
-            .flatMap(workload -> workload.contenders().stream())
+        runs.stream()
+            .flatMap(run -> run.workload().contenders().stream())
             .map(Contender::name)
             .distinct()
             .toList());
@@ -59,13 +76,38 @@ public final class BenchCommand implements Subcommand {
     PrintWriter out = spec.commandLine().getOut();
     Report report = new Report(out);
     report.conditions(settings);
-    for (Workload workload : workloads) {
+    for (Run run : runs) {
       try (EmbeddedFlink flink = new EmbeddedFlink()) {
-        Rounds rounds = new Rounds(flink, settings, spec.commandLine().getErr());
-        report.results(workload, rounds.run(workload));
+        Rounds rounds = new Rounds(flink, run.settings(), spec.commandLine().getErr());
+        report.results(run.workload(), run.settings(), rounds.run(run.workload()));
       }
     }
     return ExitCode.OK;
+  }
+
+  /** Lays the options that the user gave over the workload's own defaults. */
+  private Run configure(Kind kind) {
+    Settings own = new Settings();
+    kind.defaults().accept(own);
+    ParseResult given = spec.commandLine().getParseResult();
+    for (OptionSpec option : CommandSpec.forAnnotatedObject(own).options()) {
+      if (given.hasMatchedOption(option.longestName())) {
+        option.setValue(given.matchedOption(option.longestName()).getValue());
+      }
+    }
+    own.validate();
+    return new Run(kind.workload().apply(own), own);
+  }
+
+  private static Consumer<Settings> sized(int rows, int probesPerRow) {
+    return settings -> {
+      settings.rows = rows;
+      settings.probesPerRow = probesPerRow;
+    };
+  }
+
+  private static Kind wide(Arrival arrival) {
+    return new Kind(settings -> new WideWorkload(settings, arrival), settings -> {});
   }
 
   private static void requireKnown(String kind, List<String> given, Collection<String> known) {

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 
 /** A digest of a bag of rows: every value counts, and their order does not. */
@@ -13,8 +14,12 @@ record Checksum(long rows, long sum) {
   private static final long ODD = 0x9e3779b97f4a7c15L;
 
   static Checksum of(List<Field> fields, int count, IntFunction<RowData> rows) {
-    return new Checksum(
-        count, IntStream.range(0, count).mapToObj(rows).mapToLong(hasher(fields)).sum());
+    return of(fields, IntStream.range(0, count).mapToObj(rows));
+  }
+
+  static Checksum of(List<Field> fields, Stream<RowData> rows) {
+    ToLongFunction<RowData> hasher = hasher(fields);
+    return rows.map(row -> new Checksum(1, hasher.applyAsLong(row))).reduce(EMPTY, Checksum::plus);
   }
 
   static ToLongFunction<RowData> hasher(List<Field> fields) {

@@ -24,6 +24,8 @@ record Figure(
           (result, all) -> median(result.warmups(), sample -> sample.peak().heap()),
           Figure::bytes);
   static final Figure NATIVE = size("native", sample -> sample.peak().resident());
+  static final Figure MAPPED = size("mapped", sample -> sample.peak().mapped());
+  static final Figure RESIDENT = size("resident", sample -> sample.peak().process());
   static final Figure DISK = size("disk", sample -> sample.peak().disk());
   static final Figure CHECKPOINT = size("checkpoint", sample -> sample.cost().checkpointBytes());
   static final Figure CHECKPOINTS =
@@ -35,6 +37,16 @@ record Figure(
 
   static Figure size(String name, ToDoubleFunction<Sample> bytes) {
     return median(name, bytes, Figure::bytes);
+  }
+
+  /** What a workload measures itself, and gives to {@link Arena#note}. */
+  static Figure reading(String name, DoubleFunction<String> format) {
+    return median(name, sample -> sample.readings().getOrDefault(name, Double.NaN), format);
+  }
+
+  /** Operations a second, from the first result to the last. */
+  static Figure rate(String name, long operations) {
+    return median(name, sample -> (double) operations / sample.steadySeconds(), decimal("%,.0f/s"));
   }
 
   /** A time less the floor's, for each of {@code operations}. */

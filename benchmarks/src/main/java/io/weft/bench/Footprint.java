@@ -23,10 +23,14 @@ final class Footprint implements AutoCloseable {
    * @param heap live objects, which only a full collection reveals
    * @param resident the process's resident set, on Linux. The heap is resident from the start, so
    *     this is native memory and mapped pages.
+   * @param mapped the resident pages of mapped files, which the system can take back
+   * @param process the whole resident set, and not its growth
    */
-  record Peak(double heap, double resident, double disk) {}
+  record Peak(double heap, double resident, double mapped, double disk, double process) {}
 
   private static final long PERIOD_MILLIS = 250;
+  private static final String RESIDENT = "VmRSS:";
+  private static final String MAPPED = "RssFile:";
 
   private final CountDownLatch stop = new CountDownLatch(1);
   private final CompletableFuture<Peak> peak;
@@ -36,7 +40,7 @@ final class Footprint implements AutoCloseable {
     // Also leaves none of the previous contender's garbage for this one to collect.
     double heap = liveHeap();
     trimNativeHeap();
-    Peak start = new Peak(collect ? heap : Double.NaN, resident(), 0);
+    Peak start = new Peak(collect ? heap : Double.NaN, status(RESIDENT), status(MAPPED), 0, 0);
     peak =
         CompletableFuture.supplyAsync(
             () -> watch(directory.toFile(), start), task -> new Thread(task, "footprint").start());
@@ -45,6 +49,7 @@ final class Footprint implements AutoCloseable {
   private Peak watch(File directory, Peak start) {
     double heap = start.heap();
     double resident = start.resident();
+    double mapped = start.mapped();
     double disk = 0;
     long pause = PERIOD_MILLIS;
     boolean stopped;
@@ -54,12 +59,14 @@ final class Footprint implements AutoCloseable {
       if (!Double.isNaN(heap)) {
         heap = Math.max(heap, liveHeap());
       }
-      resident = Math.max(resident, resident());
+      resident = Math.max(resident, status(RESIDENT));
+      mapped = Math.max(mapped, status(MAPPED));
       disk = Math.max(disk, (double) size(directory));
       // However slow a collection is, the job keeps most of the time.
       pause = Math.max(PERIOD_MILLIS, 3 * TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
     } while (!stopped);
-    return new Peak(heap - start.heap(), resident - start.resident(), disk);
+    return new Peak(
+        heap - start.heap(), resident - start.resident(), mapped - start.mapped(), disk, resident);
   }
 
   private boolean stopsWithin(long millis) {
@@ -81,7 +88,7 @@ final class Footprint implements AutoCloseable {
     peak.join();
   }
 
-  private static double liveHeap() {
+  static double liveHeap() {
     System.gc();
     return ManagementFactory.getMemoryPoolMXBeans().stream()
         .filter(pool -> pool.getType() == MemoryType.HEAP)
@@ -104,10 +111,10 @@ final class Footprint implements AutoCloseable {
     }
   }
 
-  private static double resident() {
+  private static double status(String field) {
     try {
       return Files.readAllLines(Path.of("/proc/self/status")).stream()
-          .filter(line -> line.startsWith("VmRSS:"))
+          .filter(line -> line.startsWith(field))
           .mapToDouble(line -> 1024.0 * Long.parseLong(line.replaceAll("\\D", "")))
           .findFirst()
           .orElse(Double.NaN);

@@ -1,176 +1,140 @@
 package io.weft.bench;
 
+import io.weft.cli.local.Feed;
 import io.weft.cli.local.Finder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.IntUnaryOperator;
+import java.util.Objects;
+import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 
-/** A stream of probes, left-joined by primary key to a Paimon table that does not change. */
+/**
+ * A stream of probes, left-joined to a Paimon table that does not change. Subclasses choose the
+ * contenders and the targets.
+ */
 @SuppressWarnings("NullAway.Init") // Filled by prepare.
-final class LookupWorkload implements Workload {
-  private static final String PAIMON = "Paimon";
+abstract class LookupWorkload implements Workload {
+  static final Figure LOAD = Figure.seconds("load", Sample::loadSeconds);
 
-  private final Settings settings;
-  private final List<Field> key;
-  private final List<Field> selected;
-  private final Rows joined;
-  private final Figure steadyCost;
-  private final Figure totalCost;
+  private static final String SHUFFLE = "/*+ LOOKUP('table' = 'r', 'shuffle' = 'true') */";
 
-  private Path warehouse;
+  /** A warm-up loads the whole table, but sends only one in so many of the probes. */
+  private static final int WARMUP_DIVISOR = 5;
+
+  final Settings settings;
+  final Dimension dimension;
+  final int lookups;
+  final Figure steadyCost;
+  final Figure totalCost;
+
+  private final LakeTable.Layout layout;
+  private final Map<Question, Checksum> answers = new HashMap<>();
+  private LakeTable table;
   private int[] probes;
-  private Checksum expected;
-  private Checksum expectedOfFloor;
 
-  LookupWorkload(Settings settings) {
+  LookupWorkload(Settings settings, int matches, LakeTable.Layout layout) {
     this.settings = settings;
-    key = settings.keys.fields();
-    selected = Field.values("v", Math.min(settings.select, settings.columns));
-    joined = new Rows(settings, selected);
-    int lookups = settings.rows * settings.probesPerRow;
+    this.layout = layout;
+    dimension = new Dimension(settings, matches);
+    lookups = Probes.count(settings, dimension.keys());
     steadyCost = Figure.ownCost("own cost, steady", Sample::steadySeconds, lookups);
     totalCost = Figure.ownCost("own cost with load", Sample::wallSeconds, lookups);
   }
+
+  /** What sets this variation apart. */
+  abstract String subject();
 
   @Override
   public String title() {
     return String.format(
         Locale.ROOT,
-        "Lookup: %,d rows, %d of %d columns by %s key, %,d %s probes, %d %% misses",
-        settings.rows,
-        selected.size(),
-        settings.columns,
-        settings.keys.name().toLowerCase(Locale.ROOT),
-        settings.rows * settings.probesPerRow,
+        "%s: %s, %,d %s probes, %d %% misses",
+        subject(),
+        dimension,
+        lookups,
         settings.probes.name().toLowerCase(Locale.ROOT),
         settings.misses);
   }
 
   @Override
-  public List<Contender> contenders() {
-    List<Contender> contenders = new ArrayList<>();
-    contenders.add(new Contender("floor", Contender.FLOOR, this::floor));
-    contenders.add(
-        new Contender("weft", Contender.WEFT, arena -> stored(arena, "weft-paimon", "", Map.of())));
-    contenders.addAll(paimon("", ""));
-    if (settings.parallelism > 1) {
-      contenders.addAll(paimon("-shuffle", "/*+ LOOKUP('table' = 'r', 'shuffle' = 'true') */"));
-    }
-    return contenders;
-  }
-
-  /** Each mode with room for the whole table in memory, and no compression to undo. */
-  private List<Contender> paimon(String suffix, String hint) {
-    return List.of("AUTO", "FULL", "MEMORY").stream()
-        .map(
-            mode -> {
-              Map<String, String> options =
-                  Map.of(
-                      "lookup.cache",
-                      mode,
-                      "lookup.cache-max-memory-size",
-                      "1 gb",
-                      "lookup.cache-spill-compression",
-                      "none",
-                      "lookup.cache.bloom.filter.enabled",
-                      String.valueOf(settings.misses > 0),
-                      "lookup.cache-rows",
-                      String.valueOf(2L * settings.rows));
-              String name = "paimon-" + mode.toLowerCase(Locale.ROOT) + suffix;
-              return new Contender(name, PAIMON, arena -> stored(arena, "paimon", hint, options));
-            })
-        .toList();
-  }
-
-  @Override
   public void prepare(Arena arena) {
-    probes = Probes.draw(settings);
-    expected = answer(probe -> probe);
-    expectedOfFloor = answer(probe -> 0);
-
-    Rows rows = new Rows(settings, Field.values("v", settings.columns));
-    warehouse = arena.directory().resolve("warehouse");
-    arena.lake("paimon", warehouse);
-    // Paimon's AUTO is a partial cache only on fixed buckets, and fastest on a compacted table.
-    arena.table(
-        "lake.db.dimension",
-        rows.fields(),
-        key,
-        Map.of(
-            "bucket", String.valueOf(settings.parallelism), "full-compaction.delta-commits", "1"));
-    arena.source("generated", rows.fields(), Rows.dealt(settings.rows, row -> rows.row(row, row)));
-    arena.batch(
-        "INSERT INTO lake.db.dimension SELECT %s FROM generated"
-            .formatted(Field.names("", rows.fields())));
-  }
-
-  private Checksum answer(IntUnaryOperator content) {
-    return Checksum.of(
-        joined.fields(),
-        probes.length,
-        i ->
-            hits(i) ? joined.row(probes[i], content.applyAsInt(probes[i])) : joined.key(probes[i]));
-  }
-
-  private boolean hits(int probe) {
-    return probes[probe] < settings.rows;
-  }
-
-  /**
-   * Answers with one constant row. It follows the probes to miss where they do, without a search.
-   */
-  private Trial floor(Arena arena) {
-    Collection<RowData> constant = List.of(joined.row(0, 0));
-    Finder finder =
-        (subtask, parallelism) -> {
-          int[] calls = {0};
-          return ignored -> hits(subtask + parallelism * calls[0]++) ? constant : List.of();
-        };
-    arena.lookup("dimension", joined.fields(), finder);
-    return join(arena, "", "dimension", expectedOfFloor);
-  }
-
-  private Trial stored(Arena arena, String catalog, String hint, Map<String, String> options) {
-    arena.lake(catalog, warehouse);
-    String tuning =
-        options.isEmpty() ? "" : " /*+ OPTIONS(%s) */".formatted(Arena.options(options));
-    return join(arena, hint, "lake.db.dimension" + tuning, expected);
-  }
-
-  private Trial join(Arena arena, String hint, String dimension, Checksum answer) {
-    Rows keys = new Rows(settings, List.of());
-    arena.source("probes", key, Rows.dealt(probes.length, i -> keys.key(probes[i])));
-    Tally tally = arena.tally("joined", joined.fields());
-    String sql =
-        """
-        INSERT INTO joined SELECT %s %s, %s
-        FROM probes AS l LEFT JOIN %s FOR SYSTEM_TIME AS OF l.proc AS r ON %s
-        """
-            .formatted(
-                hint,
-                Field.names("l.", key),
-                Field.names("r.", selected),
-                dimension,
-                Field.equal(key));
-    Plan plan = hint.isEmpty() ? Plan.with("LookupJoin") : Plan.with("LookupJoin", "shuffle");
-    return new Trial(sql, plan, answer, () -> tally);
+    probes = Probes.draw(settings, dimension.keys());
+    Path warehouse =
+        Objects.requireNonNullElse(settings.warehouse, arena.directory().resolve("warehouse"));
+    table = dimension.store(arena, warehouse.toAbsolutePath(), layout);
   }
 
   @Override
   public List<Figure> figures() {
-    return List.of(Figure.seconds("load", Sample::loadSeconds), steadyCost, totalCost);
+    return List.of(LOAD, steadyCost, totalCost);
   }
 
-  @Override
-  public List<Target> targets() {
-    return List.of(
-        Target.lower(steadyCost, PAIMON, 4),
-        Target.lower(totalCost, PAIMON, 4),
-        Target.lower(Figure.WALL, PAIMON, 2.5));
+  /** The floor, Weft, and each of Paimon's {@code modes} with the options of {@code tuning}. */
+  List<Contender> lineUp(
+      Map<String, String> weftOptions,
+      Function<PaimonCache, Map<String, String>> tuning,
+      PaimonCache... modes) {
+    List<Contender> contenders = new ArrayList<>();
+    contenders.add(new Contender("floor", Contender.FLOOR, this::floor));
+    contenders.add(new Contender("weft", Contender.WEFT, arena -> weft(arena, weftOptions)));
+    // Paimon shuffles only by its bucket key.
+    boolean shuffles = settings.parallelism > 1 && dimension.keys() == dimension.rows();
+    for (String hint : shuffles ? List.of("", SHUFFLE) : List.of("")) {
+      for (PaimonCache mode : modes) {
+        contenders.add(
+            new Contender(
+                mode.contender() + (hint.isEmpty() ? "" : "-shuffle"),
+                mode.side(),
+                arena ->
+                    join(arena, hint, table.open(arena, "paimon", tuning.apply(mode)), false)));
+      }
+    }
+    return contenders;
   }
+
+  Trial weft(Arena arena, Map<String, String> options) {
+    return join(arena, "", table.open(arena, "weft-paimon", options), false);
+  }
+
+  /** The source of the probes, which a variation may wrap. */
+  Feed feed(Arena arena) {
+    Rows keys = new Rows(settings, List.of());
+    return Rows.dealt(sent(arena), i -> keys.key(probes[i]));
+  }
+
+  private int sent(Arena arena) {
+    return arena.isWarmup() ? Math.max(1, lookups / WARMUP_DIVISOR) : lookups;
+  }
+
+  /** Answers with constant rows. It follows the probes to miss where they do, without a search. */
+  private Trial floor(Arena arena) {
+    Collection<RowData> constant = dimension.answer(0, 0, 0);
+    int keys = dimension.keys();
+    Finder finder =
+        (subtask, parallelism) -> {
+          int[] calls = {0};
+          return ignored ->
+              probes[subtask + parallelism * calls[0]++] < keys ? constant : List.of();
+        };
+    arena.lookup("dimension", dimension.joined(), finder);
+    return join(arena, "", "dimension", true);
+  }
+
+  private Trial join(Arena arena, String hint, String from, boolean constant) {
+    arena.source("probes", dimension.key(), feed(arena));
+    Tally tally = arena.tally("joined", dimension.joined());
+    Plan plan = hint.isEmpty() ? Plan.with("LookupJoin") : Plan.with("LookupJoin", "shuffle");
+    Checksum expected =
+        answers.computeIfAbsent(
+            new Question(sent(arena), constant),
+            asked -> dimension.checksum(probes, asked.probes(), asked.constant(), 0));
+    return new Trial(dimension.join(hint, from, List.of()), plan, expected, () -> tally);
+  }
+
+  private record Question(int probes, boolean constant) {}
 }

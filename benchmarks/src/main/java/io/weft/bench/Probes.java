@@ -16,16 +16,20 @@ final class Probes {
 
   private Probes() {}
 
-  /** Numbers from {@code settings.rows} up are misses, distributed like the hits. */
-  static int[] draw(Settings settings) {
+  static int count(Settings settings, int keys) {
+    return Math.min(keys * settings.probesPerRow, settings.maxProbes);
+  }
+
+  /** Numbers from {@code keys} up are misses, distributed like the hits. */
+  static int[] draw(Settings settings, int keys) {
     SplittableRandom random = new SplittableRandom(settings.seed);
     IntSupplier rows =
         switch (settings.probes) {
-          case UNIFORM -> () -> random.nextInt(settings.rows);
-          case ZIPF -> zipf(settings.rows, settings.seed);
+          case UNIFORM -> () -> random.nextInt(keys);
+          case ZIPF -> zipf(keys, settings.seed);
         };
-    return IntStream.range(0, settings.rows * settings.probesPerRow)
-        .map(i -> rows.getAsInt() + (random.nextInt(100) < settings.misses ? settings.rows : 0))
+    return IntStream.range(0, count(settings, keys))
+        .map(i -> rows.getAsInt() + (random.nextInt(100) < settings.misses ? keys : 0))
         .toArray();
   }
 

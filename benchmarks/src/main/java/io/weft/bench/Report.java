@@ -25,15 +25,10 @@ record Report(PrintWriter out) {
         Figure.bytes((double) runtime.maxMemory()),
         settings.seed);
     settings.flink().forEach((key, value) -> out.printf("- %s = %s%n", key, value));
-    out.printf(
-        "%nMedians of %d timed rounds, after %d of warm-up.%n", settings.runs, settings.warmups);
-    if (settings.runs < ENOUGH_RUNS || settings.warmups == 0) {
-      out.println("That is a trial: a result needs a warm-up and three timed rounds.");
-    }
     out.flush();
   }
 
-  void results(Workload workload, List<Result> results) {
+  void results(Workload workload, Settings settings, List<Result> results) {
     List<Figure> figures = new ArrayList<>(List.of(Figure.WALL, Figure.SPREAD, Figure.CPU));
     figures.addAll(workload.figures());
     figures.addAll(
@@ -46,6 +41,12 @@ record Report(PrintWriter out) {
           row(result.contender().name(), figures.stream().map(f -> f.text(f.of(result, results)))));
     }
     out.printf("%n## %s%n%n", workload.title());
+    out.printf(
+        "Medians of %d timed rounds, after %d of warm-up.%n", settings.runs, settings.warmups);
+    if (results.size() > 1 && (settings.runs < ENOUGH_RUNS || settings.warmups == 0)) {
+      out.println("That is a trial: a comparison needs a warm-up and three timed rounds.");
+    }
+    out.println();
     print(table);
     out.println();
     workload.targets().forEach(target -> out.println("- " + target.verdict(results)));

@@ -9,7 +9,8 @@ record Result(Contender contender, List<Sample> warmups, List<Sample> runs) {
     this(contender, new ArrayList<>(), new ArrayList<>());
   }
 
+  /** A side such as "Paimon" takes in its parts, such as "Paimon's FULL". */
   boolean isOn(String side) {
-    return contender.side().equals(side);
+    return contender.side().startsWith(side);
   }
 }

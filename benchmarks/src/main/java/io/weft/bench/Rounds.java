@@ -12,9 +12,11 @@ import org.apache.flink.util.FileUtils;
 record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
   List<Result> run(Workload workload) throws IOException {
     progress.println(workload.title());
-    try (Arena arena = new Arena(flink, settings)) {
+    long began = System.nanoTime();
+    try (Arena arena = new Arena(flink, settings, false)) {
       workload.prepare(arena);
     }
+    progress.printf(Locale.ROOT, "  prepared in %.1f s%n", (System.nanoTime() - began) / 1e9);
     List<Result> results =
         workload.contenders().stream()
             .filter(c -> settings.contenders.isEmpty() || settings.contenders.contains(c.name()))
@@ -38,7 +40,7 @@ record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
   }
 
   Sample run(Contender contender, boolean warmup) throws IOException {
-    Arena arena = new Arena(flink, settings);
+    Arena arena = new Arena(flink, settings, warmup);
     try (arena) {
       Trial trial = contender.setup().apply(arena);
       trial.plan().check(contender.name(), arena.session().explain(trial.sql()));
@@ -53,7 +55,7 @@ record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
             "Cannot accept the answer of %s: %s, where the right one has %s."
                 .formatted(contender.name(), output.checksum(), trial.expected()));
       }
-      return new Sample(cost, footprint.peak(), output);
+      return new Sample(cost, footprint.peak(), output, arena.readings());
     } finally {
       FileUtils.deleteDirectory(arena.directory().toFile());
     }

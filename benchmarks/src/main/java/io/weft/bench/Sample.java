@@ -1,9 +1,14 @@
 package io.weft.bench;
 
 import io.weft.cli.Job;
+import java.util.Map;
 
-/** What one run measured. */
-record Sample(Job.Cost cost, Footprint.Peak peak, Tally output) {
+/**
+ * What one run measured.
+ *
+ * @param readings what its workload noted, by the name of the figure
+ */
+record Sample(Job.Cost cost, Footprint.Peak peak, Tally output, Map<String, Double> readings) {
   private static final double NANOS = 1e9;
 
   double wallSeconds() {

@@ -1,8 +1,10 @@
 package io.weft.bench;
 
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
 
@@ -33,8 +35,27 @@ final class Settings {
   @Option(names = "--probes", description = "Distribution of probes: ${COMPLETION-CANDIDATES}.")
   Probes.Distribution probes = Probes.Distribution.UNIFORM;
 
-  @Option(names = "--probes-per-row", description = "Probes for each row of the dimension.")
+  @Option(names = "--probes-per-row", description = "Probes for each join key of the dimension.")
   int probesPerRow = 5;
+
+  @Option(
+      names = "--max-probes",
+      showDefaultValue = Visibility.NEVER,
+      description = "No more probes than this.")
+  int maxProbes = Integer.MAX_VALUE;
+
+  @Option(
+      names = "--window",
+      paramLabel = "MILLIS",
+      description = "How long refresh watches each change, at least.")
+  int window = 3000;
+
+  @Option(
+      names = "--warehouse",
+      paramLabel = "DIR",
+      showDefaultValue = Visibility.NEVER,
+      description = "Keep unchanging dimensions here, and reuse them.")
+  @Nullable Path warehouse;
 
   @Option(names = "--misses", paramLabel = "PERCENT", description = "Probes that match no row.")
   int misses = 0;
@@ -66,6 +87,8 @@ final class Settings {
     require("--columns", columns, 1, 1000);
     require("--select", select, 1, 1000);
     require("--probes-per-row", probesPerRow, 1, Integer.MAX_VALUE / rows);
+    require("--max-probes", maxProbes, 1, Integer.MAX_VALUE);
+    require("--window", window, 30, 600_000);
     require("--misses", misses, 0, 100);
     require("--parallelism", parallelism, 1, 128);
     require("--warmups", warmups, 0, 1000);

@@ -17,12 +17,28 @@ interface Target {
     return compare(
         figure,
         peer,
-        ratio -> String.format(Locale.ROOT, "; target %.1fx: %s", times, met(ratio >= times)));
+        ratio ->
+            String.format(
+                Locale.ROOT, "%.2fx; target %.1fx: %s", ratio, times, met(ratio >= times)));
   }
 
   /** The same comparison, with nothing to reach. */
   static Target ratio(Figure figure, String peer) {
-    return compare(figure, peer, ratio -> "");
+    return compare(figure, peer, ratio -> String.format(Locale.ROOT, "%.2fx", ratio));
+  }
+
+  /** Weft's figure is at most {@code times} that of the peer's best setting. */
+  static Target atMost(Figure figure, String peer, double times) {
+    return compare(
+        figure,
+        peer,
+        ratio ->
+            String.format(
+                Locale.ROOT,
+                "%.2fx as much; target at most %.1fx: %s",
+                1 / ratio,
+                times,
+                met(1 / ratio <= times)));
   }
 
   static Target under(Figure figure, double limit) {
@@ -53,14 +69,8 @@ interface Target {
       if (ours <= 0 || theirs <= 0) {
         return subject + ": lost in the floor's noise; use more rows";
       }
-      double ratio = theirs / ours;
-      return String.format(
-          Locale.ROOT,
-          "%s (%s): %.2fx%s",
-          subject,
-          rival.get().contender().name(),
-          ratio,
-          judge.apply(ratio));
+      return "%s (%s): %s"
+          .formatted(subject, rival.get().contender().name(), judge.apply(theirs / ours));
     };
   }
 

@@ -3,10 +3,15 @@ package io.weft.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.cli.Weft;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -21,7 +26,60 @@ class BenchCommandTest {
 
     assertThat(out.toString())
         .contains("| floor ", "| weft ", "| paimon-auto ", "| paimon-full ", "| paimon-memory ")
-        .containsPattern("wall, against Paimon \\(paimon-.*x; target 2.5x: (met|MISSED)");
+        .containsPattern("wall, against Paimon \\(paimon-.*x; target 2.5x: (met|MISSED)")
+        .containsPattern("load, against Paimon's FULL \\(paimon-full\\).*; target 2.0x");
+  }
+
+  @Test
+  void aTableTooSmallToSpillGetsNoVerdict() {
+    assertRuns("spill --probes zipf");
+
+    assertThat(out.toString())
+        .contains("| weft ", "| paimon-auto ", "| paimon-full ", " mapped |")
+        .contains("No verdict: a table of 10x the least budget takes --rows 748983")
+        .doesNotContain("; target");
+  }
+
+  @Test
+  void everyNonKeyLookupGivesTheRightAnswer() {
+    assertRuns("non-key --misses 20");
+
+    assertThat(out.toString())
+        .contains("1,250 uniform probes", "| floor ", "| weft ")
+        .contains("against Paimon's MEMORY", "against Paimon's FULL")
+        .doesNotContain("not measured");
+  }
+
+  @Test
+  void weighsFourSlotsBesideOne() {
+    assertRuns("slots");
+
+    assertThat(out.toString())
+        .contains("| weft-1-slot ", "| weft-4-slots ", "heap held, against one slot")
+        .doesNotContain("not measured");
+  }
+
+  @Test
+  void everyRefreshEndsOnTheNewRows() {
+    assertRuns("refresh --window 150");
+
+    assertThat(out.toString())
+        .contains("| weft ", "| paimon-full ", "| paimon-full-async ", "| paimon-memory-async ")
+        .containsPattern("commit p99.9, against Paimon \\(paimon-")
+        .containsPattern("overwrite gap, against Paimon \\(paimon-");
+  }
+
+  @Test
+  void aKeptTableIsWrittenOnce(@TempDir Path warehouse) throws IOException {
+    assertRuns("large --warehouse " + warehouse);
+    assertRuns("large --max-probes 300 --warehouse " + warehouse);
+
+    assertThat(out.toString()).contains("300 uniform probes", " resident |", "MiB: not tried.");
+    try (Stream<Path> files = Files.walk(warehouse)) {
+      assertThat(files.map(file -> file.getFileName().toString()))
+          .containsOnlyOnce("snapshot-1")
+          .doesNotContain("snapshot-2");
+    }
   }
 
   @Test
@@ -47,8 +105,10 @@ class BenchCommandTest {
       delimiter = '|',
       textBlock =
           """
-          lookups                  | Cannot run workload lookups. Choose from lookup, scattered,
+          lookups                  | Cannot run workload lookups. Choose from lookup, spill,
           lookup --contenders join | Cannot run contender join. Choose from floor, weft, paimon-auto,
+          large --keys string      | Cannot run large with STRING keys and UNIFORM probes. Leave out
+          refresh --parallelism 2  | Cannot run refresh with --parallelism 2. It times one subtask
           --misses 101             | Cannot use --misses 101. Give a value from 0 to 100.
           """)
   void refusesBadParameters(String arguments, String message) {

@@ -11,6 +11,7 @@ import java.io.Writer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -53,6 +54,8 @@ class MethodTest {
     assertThat(
             Target.lower(Figure.ownCost("own", Sample::wallSeconds, 1), "Peer", 4).verdict(results))
         .isEqualTo("own, against Peer (fast): 5.00x; target 4.0x: met");
+    assertThat(Target.atMost(Figure.WALL, Contender.FLOOR, 1.1).verdict(results))
+        .isEqualTo("wall, against floor (floor): 2.00x as much; target at most 1.1x: MISSED");
     assertThat(Figure.SPREAD.of(results.get(1), results)).isEqualTo(400);
   }
 
@@ -77,7 +80,7 @@ class MethodTest {
     settings.probesPerRow = 2000;
     settings.probes = Probes.Distribution.ZIPF;
     settings.misses = 90;
-    int[] probes = Probes.draw(settings);
+    int[] probes = Probes.draw(settings, settings.rows);
     double[] counts = new double[settings.rows];
     Arrays.stream(probes).forEach(probe -> counts[probe % settings.rows]++);
     Arrays.sort(counts);
@@ -91,7 +94,7 @@ class MethodTest {
     List<Sample> runs =
         Arrays.stream(seconds)
             .mapToObj(wall -> new Job.Cost(0, Duration.ofSeconds(wall), Duration.ZERO, 0, 0))
-            .map(cost -> new Sample(cost, null, null))
+            .map(cost -> new Sample(cost, null, null, Map.of()))
             .toList();
     return new Result(new Contender(name, side, null), List.of(), runs);
   }
