@@ -6,12 +6,12 @@ import io.weft.core.row.Key;
 import io.weft.core.row.KeyFormat;
 import io.weft.core.row.RowEncoder;
 import io.weft.core.store.StoreLayout;
+import io.weft.core.store.Workers;
 import io.weft.lookup.cache.Cache;
 import io.weft.lookup.cache.Caches;
 import io.weft.lookup.cache.Host;
 import io.weft.lookup.cache.Probe;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -84,8 +84,7 @@ public final class Lookup implements AutoCloseable {
     try {
       return fetch(probe).get();
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException();
+      throw Workers.interrupted();
     } catch (ExecutionException e) {
       throw new IOException((e.getCause() == null ? e : e.getCause()).getMessage(), e.getCause());
     }
@@ -137,8 +136,7 @@ public final class Lookup implements AutoCloseable {
         lease =
             Caches.attach(spec.cache(), spec.fingerprint(), new Shard(index, shard.count()), host);
       } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new InterruptedIOException();
+        throw Workers.interrupted();
       }
       leases.put(index, lease);
     }

@@ -176,6 +176,22 @@ class LookupTest {
   }
 
   @Test
+  void movesToMemoryWhenAnotherShardHasLeftRoom() throws IOException {
+    table.put(items(5000, 4000));
+    LookupSpec spec =
+        fixture.plan(History.ID, true, "weft.cache", "full", "weft.cache.memory", "40 mb");
+    Lookup whole = fixture.open(spec, Shard.WHOLE, "job");
+    Lookup crowded = fixture.open(spec, new Shard(0, 2), "job");
+    Lookup other = fixture.open(spec, new Shard(1, 2), "job");
+    assertThat(other.cache.diskBytes()).isPositive();
+
+    whole.close();
+    crowded.close();
+
+    await(() -> other.cache.diskBytes() == 0);
+  }
+
+  @Test
   void concurrentMissesShareOneReadWhichAChangeKeepsOutOfTheCache() throws Exception {
     table.put(A);
     Lookup lookup = fixture.open("weft.cache", "partial");

@@ -12,9 +12,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.flink.FlinkConnectorOptions;
 import org.apache.paimon.table.FileStoreTable;
@@ -42,7 +43,7 @@ final class PaimonLookups {
       FileStoreTable table,
       int @Nullable [][] projection,
       List<ResolvedExpression> filters,
-      ReadableConfig job) {
+      DynamicTableFactory.Context context) {
     int[][] paths =
         projection != null
             ? projection
@@ -53,13 +54,21 @@ final class PaimonLookups {
     return new Dimension(
         query.feed(),
         query.keyReader(),
-        Policies.of(options(table), job, CacheMode.AUTO, true),
+        Policies.of(options(table, context), context.getConfiguration(), CacheMode.AUTO, true),
         query::applies);
   }
 
   /** The table's options, with Paimon's spellings turned into those that {@link Policies} reads. */
-  private static Configuration options(FileStoreTable table) {
+  private static Configuration options(FileStoreTable table, DynamicTableFactory.Context context) {
     Map<String, String> options = new HashMap<>(table.options());
+    // Paimon lays the job's whole configuration over the table's options, but the job's budgets do
+    // not replace the table's caps.
+    Map<String, String> declared = context.getCatalogTable().getOptions();
+    LookupOptions.ALL.stream()
+        .map(ConfigOption::key)
+        .filter(declared::containsKey)
+        .forEach(key -> options.put(key, declared.get(key)));
+
     switch (options.getOrDefault(PAIMON_CACHE, "").toUpperCase(Locale.ROOT)) {
       case "AUTO" -> options.remove(PAIMON_CACHE);
       case "MEMORY" -> options.put(PAIMON_CACHE, "FULL");

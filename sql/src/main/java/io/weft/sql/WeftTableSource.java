@@ -82,7 +82,6 @@ class WeftTableSource extends DataTableSource implements DimensionSource {
 
   @Override
   public Dimension dimension() {
-    return PaimonLookups.dimension(
-        (FileStoreTable) table, projectFields, filters, context.getConfiguration());
+    return PaimonLookups.dimension((FileStoreTable) table, projectFields, filters, context);
   }
 }

@@ -118,7 +118,7 @@ class LookupAnswersTest {
             + ") f"
             + " JOIN dim /*+ OPTIONS('weft.cache.disk' = '%s', 'weft.cache' = '%s') */"
             + " FOR SYSTEM_TIME AS OF f.pt d ON f.n = d.%s";
-    Session session = lake.streaming(2);
+    Session session = lake.streaming(2).set("weft.cache.memory", "200 mb");
 
     for (String served :
         List.of(
@@ -135,6 +135,22 @@ class LookupAnswersTest {
     }
     Awaitility.await().until(() -> Caches.memoryUsed() + Caches.diskUsed() == 0);
     assertThat(spill).isEmptyDirectory();
+  }
+
+  @Test
+  void readsBlobColumns() {
+    lake.batch()
+        .execute(
+            "CREATE TABLE dim (id INT PRIMARY KEY NOT ENFORCED, picture BYTES) WITH ('bucket' = '1', 'blob-field' = 'picture')",
+            "INSERT INTO dim VALUES (1, X'0102')");
+
+    assertThat(
+            lake.batch()
+                .rows(
+                    "SELECT d.picture FROM (SELECT n, PROCTIME() pt FROM "
+                        + numbers(2)
+                        + ") f JOIN dim FOR SYSTEM_TIME AS OF f.pt d ON f.n = d.id"))
+        .containsExactly("[1, 2]");
   }
 
   @Test

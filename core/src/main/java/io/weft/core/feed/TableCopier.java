@@ -26,6 +26,11 @@ public final class TableCopier {
   /** How many rows go by between looks at the clock and at the thread's interrupt. */
   private static final int STRIDE = 1024;
 
+  private static final int SAMPLE_ROWS = 32 * STRIDE;
+
+  /** A store's estimate may count this many versions of each row. */
+  private static final int VERSIONS_PER_ROW = 4;
+
   private final String name;
   private final StoreLayout layout;
   private final Sharding sharding;
@@ -56,14 +61,14 @@ public final class TableCopier {
     Progress progress = new Progress(name, snapshot.estimatedRows());
     String memoryLimit;
     try (StoreBuilder builder = StoreBuilder.inMemory(layout, room)) {
-      return load(snapshot, builder, progress);
+      return load(snapshot, builder, progress, () -> checkMayFit(progress));
     } catch (Budget.Exceeded e) {
       memoryLimit = String.valueOf(e.getMessage());
       LOG.info("{} is larger than {}. Loading it to local disk.", name, memoryLimit);
     }
     Progress onDisk = new Progress(name, snapshot.estimatedRows());
     try (StoreBuilder builder = StoreBuilder.onDisk(layout, room)) {
-      return load(snapshot, builder, onDisk);
+      return load(snapshot, builder, onDisk, () -> {});
     } catch (Budget.Exceeded e) {
       Progress furthest = onDisk.rowsRead() > progress.rowsRead() ? onDisk : progress;
       long rows = furthest.expectedRows();
@@ -80,16 +85,17 @@ public final class TableCopier {
     }
   }
 
-  private Copy load(TableFeed.Snapshot snapshot, StoreBuilder builder, Progress progress)
+  private Copy load(
+      TableFeed.Snapshot snapshot, StoreBuilder builder, Progress progress, Runnable check)
       throws IOException {
     Queue<TableFeed.Part> parts = new ConcurrentLinkedQueue<>(snapshot.parts());
     Workers.run(
         Math.min(room.threads(), parts.size()),
         worker -> {
-          Loader loader = new Loader(builder.newWriter(), progress);
+          Loader loader = new Loader(builder.newWriter(), progress, check);
           try {
             for (TableFeed.Part part = parts.poll(); part != null; part = parts.poll()) {
-              part.read(loader);
+              read(part, loader);
             }
           } finally {
             loader.report();
@@ -100,15 +106,38 @@ public final class TableCopier {
     return new Copy(builder.build(), progress.bytesPerRow());
   }
 
+  private void read(TableFeed.Part part, Loader loader) throws IOException {
+    try {
+      room.readers().acquire();
+    } catch (InterruptedException e) {
+      throw Workers.interrupted();
+    }
+    try {
+      part.read(loader);
+    } finally {
+      room.readers().release();
+    }
+  }
+
+  /** Gives up on memory as soon as the rows so far show that the table is far too large for it. */
+  private void checkMayFit(Progress progress) {
+    if (progress.rowsRead() >= SAMPLE_ROWS) {
+      long least = (long) (progress.expectedRows() * progress.bytesPerRow()) / VERSIONS_PER_ROW;
+      room.memory().checkResident(least);
+    }
+  }
+
   private final class Loader implements RowSink {
     private final Intake intake = new Intake(layout, sharding, shard);
     private final StoreBuilder.Writer writer;
     private final Progress progress;
+    private final Runnable check;
     private int read;
     private int kept;
     private long bytes;
 
-    Loader(StoreBuilder.Writer writer, Progress progress) {
+    Loader(StoreBuilder.Writer writer, Progress progress, Runnable check) {
+      this.check = check;
       this.writer = writer;
       this.progress = progress;
     }
@@ -125,6 +154,7 @@ public final class TableCopier {
       }
       if (read == STRIDE) {
         report();
+        check.run();
         Workers.checkInterrupt();
       }
     }

@@ -69,6 +69,16 @@ public final class Budget implements AutoCloseable {
     reserve(bytes, true);
   }
 
+  /** Refuses what {@link #reserveResident} could not grant even if nothing else were reserved. */
+  public void checkResident(long bytes) {
+    if (bytes > ceiling(true)) {
+      throw new Exceeded(setting, limit);
+    }
+    if (parent != null) {
+      parent.checkResident(bytes);
+    }
+  }
+
   /** Reserves a part of what is free, within bounds, and returns how much. */
   public long reserveShare(int divisor, long least, long most) {
     while (true) {

@@ -43,8 +43,7 @@ public final class Workers {
         done.get();
       }
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException();
+      throw interrupted();
     } catch (ExecutionException e) {
       ExceptionUtils.rethrowIOException(ExceptionUtils.stripExecutionException(e));
     } finally {
@@ -74,6 +73,12 @@ public final class Workers {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  /** What to throw for an {@link InterruptedException}. The thread stays interrupted. */
+  public static InterruptedIOException interrupted() {
+    Thread.currentThread().interrupt();
+    return new InterruptedIOException();
   }
 
   public static void checkInterrupt() throws InterruptedIOException {

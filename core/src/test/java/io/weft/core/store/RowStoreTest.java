@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -316,7 +317,11 @@ class RowStoreTest {
 
   private Room room(long memory, long disk) {
     return new Room(
-        Budget.of("memory", memory, memoryUsed), Budget.of("disk", disk, diskUsed), directory, 2);
+        Budget.of("memory", memory, memoryUsed),
+        Budget.of("disk", disk, diskUsed),
+        directory,
+        2,
+        new Semaphore(2));
   }
 
   private RowStore build(FoundBy by, boolean onDisk, Room room, Iterable<Item> items)

@@ -43,6 +43,8 @@ public final class Cache {
   /** The refresh thread's own. */
   private TableFeed.@Nullable Cursor cursor;
 
+  private boolean crowdedOut;
+
   /**
    * @param room has budgets of this cache's own
    */
@@ -107,11 +109,14 @@ public final class Cache {
       }
       Commit served = current == null ? null : current.commit();
       if (current == null || served == null) {
-        build(cursor);
+        build(cursor, false);
       } else {
         Delta delta = cursor.changes(served);
         if (!current.advance(delta)) {
-          build(cursor);
+          build(cursor, false);
+        } else if (mayMoveUp(current)) {
+          LOG.info("Loading {} again, as there is more room for it now.", spec.feed().name());
+          build(cursor, true);
         } else if (delta instanceof Delta.Unchanged) {
           return;
         }
@@ -125,39 +130,46 @@ public final class Cache {
     }
   }
 
-  private void build(TableFeed.Cursor cursor) throws IOException {
+  /**
+   * Whether a faster tier may fit now. A table can have missed one only because its old version, or
+   * another table's load, held the room at the time.
+   */
+  private boolean mayMoveUp(Tier current) {
+    return crowdedOut && (!(current instanceof Replica replica) || replica.wouldFitInMemory());
+  }
+
+  /** Builds a tier beside the current one, and swaps. */
+  private void build(TableFeed.Cursor cursor, boolean secondTry) throws IOException {
+    crowdedOut = false;
     if (!spec.policy().mode().replicates()) {
       serveOnDemand(cursor);
       return;
     }
-    Tier old = tier;
     try {
-      Replica loaded = load(cursor);
-      if (old != null && loaded.isSpilled() && loaded.wouldFitInMemory()) {
-        LOG.info("Moving {} to memory, now that its old version is gone.", spec.feed().name());
-        loaded = load(cursor);
+      TableCopier copier = new TableCopier(spec.feed(), spec.layout(), shard, room);
+      Replica replica = new Replica(spec, copier, room.memory(), cursor.snapshot());
+      stats.loadedSnapshot();
+      swap(replica);
+      crowdedOut = !secondTry && replica.isSpilled();
+      if (!mayMoveUp(replica)) {
+        replica.useSpareMemory();
       }
-      loaded.useSpareMemory();
     } catch (TableTooLarge e) {
+      if (secondTry) {
+        LOG.info("{} stays as it is. {}", spec.feed().name(), e.getMessage());
+        return;
+      }
       if (spec.policy().mode() != CacheMode.AUTO
           || !spec.reader().findsBy(spec.layout().keyColumns())) {
         throw e;
       }
       LOG.warn("{} Until then its rows are read on demand, which is far slower.", e.getMessage());
+      crowdedOut = tier instanceof Replica;
       serveOnDemand(cursor);
-      if (old instanceof Replica) {
-        // It may fit now that the old version is gone.
-        build(cursor);
-      }
     }
-  }
-
-  private Replica load(TableFeed.Cursor cursor) throws IOException {
-    TableCopier copier = new TableCopier(spec.feed(), spec.layout(), shard, room);
-    Replica replica = new Replica(spec, copier, room.memory(), cursor.snapshot());
-    stats.loadedSnapshot();
-    swap(replica);
-    return replica;
+    if (mayMoveUp(tier())) {
+      refresher.hurry();
+    }
   }
 
   private void serveOnDemand(TableFeed.Cursor cursor) throws IOException {

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -18,6 +19,14 @@ public final class Caches {
   /** A loading thread holds its files' current row groups, which no budget can count. */
   private static final long HEAP_PER_LOADER = 384 << 20;
 
+  private static final int LOADERS =
+      (int)
+          Math.max(
+              1,
+              Math.min(
+                  Runtime.getRuntime().availableProcessors(),
+                  Runtime.getRuntime().maxMemory() / HEAP_PER_LOADER));
+  private static final Semaphore READERS = new Semaphore(LOADERS, true);
   private static final long DEFAULT_DISK = 20L << 30;
   private static final AtomicLong MEMORY_USED = new AtomicLong();
   private static final AtomicLong DISK_USED = new AtomicLong();
@@ -133,12 +142,12 @@ public final class Caches {
     List<Path> directories =
         configured == null ? host.temporaryDirectories() : List.of(Path.of(configured));
     directories.forEach(SpillFolder::removeAbandoned);
-    Runtime runtime = Runtime.getRuntime();
-    long threads = Math.min(runtime.availableProcessors(), runtime.maxMemory() / HEAP_PER_LOADER);
+
     return new Room(
         table.memory.account(),
         table.disk.account(),
         directories.get(ThreadLocalRandom.current().nextInt(directories.size())),
-        (int) Math.max(1, Math.min(8, threads)));
+        Math.min(8, LOADERS),
+        READERS);
   }
 }

@@ -14,9 +14,13 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.flink.FlinkRowData;
+import org.apache.paimon.flink.FlinkRowDataWithBlob;
+import org.apache.paimon.flink.FlinkRowWrapper;
 import org.apache.paimon.flink.LogicalTypeConversion;
+import org.apache.paimon.options.Options;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.predicate.PredicateVisitor;
@@ -73,7 +77,7 @@ final class Binding {
    * @param pruning lets the read skip rows altogether
    */
   void read(Split split, @Nullable Predicate pruning, ChangeSink sink) throws IOException {
-    FlinkRowData flinkRow = new FlinkRowData(null);
+    FlinkRowData flinkRow = newFlinkRow();
     UnaryOperator<RowData> shaping = nested ? flattening() : UnaryOperator.identity();
     try (RecordReader<InternalRow> reader =
         newReadBuilder().withFilter(pruning).newRead().createReader(split)) {
@@ -90,6 +94,17 @@ final class Binding {
         batch.releaseBatch();
       }
     }
+  }
+
+  private FlinkRowData newFlinkRow() {
+    Set<Integer> blobs = FlinkRowWrapper.blobFieldIndexes(table.rowType().project(columns));
+    Options options = table.coreOptions().toConfiguration();
+    boolean asDescriptor =
+        options.get(CoreOptions.BLOB_AS_DESCRIPTOR)
+            || options.get(CoreOptions.LOOKUP_CACHE_BLOB_DESCRIPTOR);
+    return blobs.isEmpty()
+        ? new FlinkRowData(null)
+        : new FlinkRowDataWithBlob(null, blobs, asDescriptor);
   }
 
   /** Nested columns are read whole, as merge engines need them, and picked from afterwards. */
