@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.slf4j.LoggerFactory;
@@ -29,6 +30,7 @@ final class Footprint implements AutoCloseable {
   record Peak(double heap, double resident, double mapped, double disk, double process) {}
 
   private static final long PERIOD_MILLIS = 250;
+  private static final long SETTLED_BYTES = 1 << 20;
   private static final String RESIDENT = "VmRSS:";
   private static final String MAPPED = "RssFile:";
 
@@ -38,7 +40,7 @@ final class Footprint implements AutoCloseable {
   /** With {@code collect} it measures the heap too, which spoils the run's time. */
   Footprint(Path directory, boolean collect) {
     // Also leaves none of the previous contender's garbage for this one to collect.
-    double heap = liveHeap();
+    double heap = collect ? settledHeap() : liveHeap();
     trimNativeHeap();
     Peak start = new Peak(collect ? heap : Double.NaN, status(RESIDENT), status(MAPPED), 0, 0);
     peak =
@@ -86,6 +88,21 @@ final class Footprint implements AutoCloseable {
   public void close() {
     stop.countDown();
     peak.join();
+  }
+
+  /**
+   * The live heap once it has stopped falling. A job's objects outlive it for a moment, and counted
+   * into the next job's start they would hide as much of its growth.
+   */
+  static double settledHeap() {
+    double earlier;
+    double heap = liveHeap();
+    do {
+      earlier = heap;
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(PERIOD_MILLIS));
+      heap = liveHeap();
+    } while (earlier - heap > SETTLED_BYTES);
+    return heap;
   }
 
   static double liveHeap() {

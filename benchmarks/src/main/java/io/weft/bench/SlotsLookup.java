@@ -41,7 +41,7 @@ final class SlotsLookup extends LookupWorkload {
   @Override
   Feed feed(Arena arena) {
     Feed probes = super.feed(arena);
-    double before = Footprint.liveHeap();
+    double before = Footprint.settledHeap();
     Set<Integer> waiting = ConcurrentHashMap.newKeySet();
     CompletableFuture<Boolean> weighed = new CompletableFuture<>();
     return (subtask, parallelism) -> {
