@@ -1,5 +1,7 @@
 package io.weft.paimon.write;
 
+import io.weft.paimon.parquet.PagedParquet;
+import org.apache.paimon.utils.FileStorePathFactory;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.KeyValueFileStore;
@@ -15,7 +17,7 @@ import org.apache.paimon.types.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stored wide table whose flushes and compactions use {@link GroupMerge}. A copy of it is
+ * A stored wide table whose flushes and compactions use {@link GroupMerge} and {@link PagedParquet}. A copy of it is
  * Paimon's own table again, which writes the same files.
  */
 final class MergingTable extends PrimaryKeyFileStoreTable {
@@ -37,7 +39,7 @@ final class MergingTable extends PrimaryKeyFileStoreTable {
   public KeyValueFileStore store() {
     if (store == null) {
       TableSchema schema = schema();
-      CoreOptions options = CoreOptions.fromMap(schema.options());
+      CoreOptions options = PagedParquet.select(schema.options());
       RowType keyType = new RowType(PrimaryKeyFieldsExtractor.EXTRACTOR.keyFields(schema));
       MergeFunctionFactory<KeyValue> merges =
           new Merges(schema, PrimaryKeyTableUtils.createMergeFunctionFactory(schema));
@@ -56,7 +58,12 @@ final class MergingTable extends PrimaryKeyFileStoreTable {
                   ? LookupMergeFunction.wrap(merges, options, keyType, schema.logicalRowType())
                   : merges,
               name(),
-              catalogEnvironment());
+              catalogEnvironment()) {
+            @Override
+            protected FileStorePathFactory pathFactory(CoreOptions options, String format) {
+              return super.pathFactory(options, PagedParquet.storedAs(format));
+            }
+          };
     }
     return store;
   }

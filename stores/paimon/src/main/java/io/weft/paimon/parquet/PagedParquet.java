@@ -1,0 +1,65 @@
+package io.weft.paimon.parquet;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.format.FileFormat;
+import org.apache.paimon.format.FileFormatFactory;
+import org.apache.paimon.format.FormatWriterFactory;
+import org.apache.paimon.format.parquet.ParquetFileFormat;
+import org.apache.paimon.format.parquet.ParquetWriterFactory;
+import org.apache.paimon.types.RowType;
+
+/**
+ * Paimon's Parquet format with {@link PagedWriter} as its writer.
+ *
+ * <p>Paimon finds a format only by name, so this one has a name of its own. It is for a running
+ * writer alone: it must reach neither a table's schema nor a file's name.
+ */
+public final class PagedParquet implements FileFormatFactory {
+
+  private static final String NAME = "weft-internal-parquet";
+
+  /** A writer's options, with this format in place of Parquet where it can honour all of them. */
+  public static CoreOptions select(Map<String, String> options) {
+    CoreOptions given = CoreOptions.fromMap(options);
+    if (!given.fileFormatString().equals(CoreOptions.FILE_FORMAT_PARQUET)
+        || !options.keySet().stream().allMatch(PagedWriter::honours)
+        // Paimon looks for formats only in its own class loader.
+        || FileFormat.class.getClassLoader() != PagedParquet.class.getClassLoader()) {
+      return given;
+    }
+    Map<String, String> selected = new HashMap<>(options);
+    selected.put(CoreOptions.FILE_FORMAT.key(), NAME);
+    return CoreOptions.fromMap(selected);
+  }
+
+  /** The format by which files written as {@code format} are named and read. */
+  public static String storedAs(String format) {
+    return format.equals(NAME) ? CoreOptions.FILE_FORMAT_PARQUET : format;
+  }
+
+  @Override
+  public String identifier() {
+    return NAME;
+  }
+
+  @Override
+  public FileFormat create(FormatContext context) {
+    return new ParquetFileFormat(context) {
+      @Override
+      public String getFormatIdentifier() {
+        return NAME;
+      }
+
+      @Override
+      public FormatWriterFactory createWriterFactory(RowType type) {
+        FormatWriterFactory paimon = super.createWriterFactory(type);
+        // Any other factory shreds variants or maps, and so chooses the file's columns itself.
+        return paimon instanceof ParquetWriterFactory
+            ? (out, compression) -> new PagedWriter(type, context, out, compression)
+            : paimon;
+      }
+    };
+  }
+}
