@@ -6,6 +6,7 @@ import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.DelegatedFileStoreTable;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.source.InnerTableRead;
+import org.apache.paimon.table.source.StreamDataTableScan;
 
 /**
  * A stored wide table whose reads yield only what the join shows.
@@ -29,6 +30,11 @@ final class VisibleTable extends DelegatedFileStoreTable {
   @Override
   public InnerTableRead newRead() {
     return new VisibleRead(wrapped.newRead(), rowType(), visibility, changelog);
+  }
+
+  @Override
+  public StreamDataTableScan newStreamScan() {
+    return new RetractingScan(wrapped);
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.weft.sql.testing.Script;
 import io.weft.sql.testing.Script.Mode;
 import io.weft.sql.testing.Session;
 import java.util.List;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,7 +43,7 @@ class WideCasesTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"'bucket' = '2', 'write-only' = 'true'", "'full-compaction.delta-commits' = '1'"})
+      strings = {"'bucket' = '2', 'write-only' = 'true'", "'full-compaction.delta-commits' = '1'", "'bucket' = '1', 'deletion-vectors.enabled' = 'true'"})
   void equalsTheJoin(String options) {
     Session sql = lake.streaming(2).execute(wide(options));
     Script orders = sql.script("orders", ORDERS, Mode.CDC);
@@ -50,7 +51,7 @@ class WideCasesTest {
     Job job = sql.start(WRITE_ORDERS, WRITE_PAY);
 
     pay.insert(1, 7, 1L);
-    for (int id : List.of(2, 3, 4, 9)) {
+    for (int id : List.of(2, 3, 4, 9, 10)) {
       orders.insert(id, "a", 1L);
       pay.insert(id, 7, 1L);
     }
@@ -60,12 +61,13 @@ class WideCasesTest {
     job.commit(orders, pay);
 
     pay.delete(2, 7, 1L).updateBefore(9, 7, 1L).updateAfter(90, 7, 2L);
+    pay.updateBefore(10, 7, 1L);
     orders.delete(3, "a", 1L).delete(4, "a", 1L).delete(5, "a", 9L);
     orders.insert(60, "old", 3L).insert(61, "a", 5L).insert(62, null, 6L);
     orders.updateBefore(8, "a", 1L).updateAfter(8, "b", 1L).updateBefore(7, "a", 1L);
     job.commit(orders, pay);
 
-    pay.insert(3, 8, 2L).insert(4, 8, 2L);
+    pay.updateAfter(10, 9, 1L).insert(3, 8, 2L).insert(4, 8, 2L);
     orders.insert(5, "late", 5L);
     orders.insert(60, null, 6L).insert(61, "old", 3L).insert(62, "a", 5L).insert(60, "a", 5L);
     job.commit(orders, pay);
@@ -85,15 +87,16 @@ class WideCasesTest {
             "63, null, 6, null, null",
             "8, b, 1, null, null", // W8
             "9, a, 1, null, null", // W9
+            "10, a, 1, 9, 1", // A commit parts the -U from its +U, which has the same sequence.
             "90, z, 1, 7, 2");
-    assertThat(batch.rows("SELECT COUNT(*) FROM wide")).containsExactly("9");
+    assertThat(batch.rows("SELECT COUNT(*) FROM wide")).containsExactly("10");
     assertThat(batch.rows("SELECT amount FROM wide WHERE amount > 0"))
-        .containsExactlyInAnyOrder("7", "8");
+        .containsExactlyInAnyOrder("7", "8", "9");
     assertThat(batch.rows("SELECT id FROM wide WHERE status = 'b' AND amount = 8"))
         .containsExactly("4");
     assertThat(batch.rows("SELECT id FROM wide WHERE status = 'a' AND amount IS NULL"))
         .containsExactlyInAnyOrder("2", "9");
-    assertThat(batch.rows("SELECT id FROM wide LIMIT 9")).hasSize(9);
+    assertThat(batch.rows("SELECT id FROM wide LIMIT 10")).hasSize(10);
     assertThat(batch.rows("SELECT * FROM wide /*+ OPTIONS('weft.join' = 'full') */ WHERE id < 4"))
         .containsExactlyInAnyOrder(
             "1, null, null, 7, 1", "2, a, 1, null, null", "3, null, null, 8, 2");
@@ -133,6 +136,69 @@ class WideCasesTest {
         .containsExactly("+I[a, 7]", "-D[a, 7]", "+I[b, 8]", "-U[b, 8]", "+U[b, null]");
     assertThat(count.await(3)).startsWith("+I[1]", "-D[1]", "+I[1]");
     assertThat(filtered.await(2)).containsExactly("+I[1, 8]", "-U[1, 8]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'changelog-producer' = 'lookup', 'deletion-vectors.enabled' = 'true'",
+        "'changelog-producer' = 'full-compaction'"
+      })
+  void droppedPartitionIsRetractedAndAnOverwriteFailsTheRead(String options) {
+    Session sql = lake.streaming(1);
+    sql.execute(
+        """
+        CREATE TABLE t (dt STRING, id INT, a INT, av INT, bv INT, PRIMARY KEY (dt, id) NOT ENFORCED)
+        PARTITIONED BY (dt) WITH ('weft.join' = 'left', 'bucket' = '1', %s,
+          'fields.av.sequence-group' = 'a', 'fields.bv.sequence-group' = '')
+        """
+            .formatted(options));
+    Script rows = sql.script("src", "dt STRING, id INT, a INT, av INT, bv INT", Mode.INSERTS);
+    Job writer = sql.start("INSERT INTO t SELECT * FROM src");
+    rows.insert("mon", 1, 10, 1, null).insert("mon", 2, null, null, 1).insert("tue", 3, 30, 1, 1);
+    writer.commit(rows.insert("mon", 4, 40, 1, null));
+    Changes changes = sql.stream("SELECT id, a FROM t");
+    changes.await(3);
+    writer.commit(rows.insert("mon", 1, 11, 2, null));
+    writer.cancel();
+
+    // The changelog never tells of this row, as no compaction sees it.
+    lake.batch()
+        .execute(
+            "INSERT INTO t /*+ OPTIONS('write-only' = 'true') */ VALUES ('mon', 4, 41, 2, 1)",
+            "ALTER TABLE t DROP PARTITION (dt = 'mon')");
+    assertThat(changes.await(7)).endsWith("-U[1, 10]", "+U[1, 11]", "-D[1, 11]", "-D[4, 40]");
+    assertThat(changes.fold()).containsExactly("3, 30");
+
+    lake.session("paimon", RuntimeExecutionMode.BATCH, 1)
+        .execute("INSERT OVERWRITE t SELECT * FROM t");
+    assertThatThrownBy(changes.job()::awaitEnd)
+        .hasStackTraceContaining("Cannot read default.t as a stream past snapshot");
+  }
+
+  /** An arrival group has only stamps to order it, whichever job or subtask wrote them. */
+  @Test
+  void laterJobsWinInAnArrivalGroup() {
+    Session first = lake.streaming(1);
+    first.execute(
+        """
+        CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, v STRING)
+        WITH ('weft.join' = 'full', 'fields.v.arrival-group' = '', 'bucket' = '2',
+          'weft.sink.buffer-size' = '1 b', 'write-only' = 'true')
+        """);
+    Script rows = first.script("src", "id INT, v STRING", Mode.INSERTS);
+    // Every row is a flush, so this job's count ends far above that of the next.
+    for (int i = 0; i < 200; i++) {
+      rows.insert(i % 4, "first");
+    }
+    rows.end();
+    first.execute("INSERT INTO t SELECT * FROM src");
+    lake.streaming(2).execute("INSERT INTO t VALUES (0, 'second'), (1, 'second'), (2, 'second')");
+    lake.compact("t");
+    lake.batch().execute("INSERT INTO t VALUES (0, 'third')");
+
+    assertThat(lake.batch().rows("SELECT * FROM t"))
+        .containsExactlyInAnyOrder("0, third", "1, second", "2, second", "3, first");
   }
 
   /** W10. */
