@@ -22,6 +22,9 @@ final class MergeBuffer {
   /** What a key costs outside the array, at the table's mean load. */
   private static final int INDEX_BYTES_PER_KEY = 3 * Long.BYTES;
 
+  /** How many patches have their slots fetched from memory together. */
+  private static final int BATCH = 32;
+
   private final MergeRule[] rules;
   private final PatchReader incoming;
   private final PatchReader held;
@@ -40,6 +43,17 @@ final class MergeBuffer {
   private int keys;
   private int flushes;
 
+  private final Patch[] waiting = new Patch[BATCH];
+  private final int[] waitingHashes = new int[BATCH];
+  private int waitingCount;
+
+  /** The most that the waiting patches can add. */
+  private long waitingCost;
+
+  /** Only keeps the compiler from dropping the loads that fetch slots. */
+  @SuppressWarnings("UnusedVariable")
+  private long fetched;
+
   MergeBuffer(WideTable table, int capacity) {
     this.capacity = capacity;
     rules = table.mergeRules();
@@ -50,14 +64,45 @@ final class MergeBuffer {
 
   /** Whether the buffer must be flushed before it takes {@code patch}. An empty one takes any. */
   boolean isFullFor(Patch patch) {
-    long size = (long) used + offsetsSize + patch.bytes().length;
-    return keys > 0 && size + (keys + 1L) * INDEX_BYTES_PER_KEY > capacity;
+    if (waitingCost + cost(patch) > room()) {
+      mergeWaiting();
+    }
+    return keys > 0 && cost(patch) > room();
+  }
+
+  private long room() {
+    return capacity - used - (long) keys * INDEX_BYTES_PER_KEY;
+  }
+
+  private long cost(Patch patch) {
+    return (long) offsetsSize + patch.bytes().length + INDEX_BYTES_PER_KEY;
   }
 
   void add(Patch patch) {
+    waiting[waitingCount] = patch;
+    waitingHashes[waitingCount++] = hash(patch.bytes(), patch.keyEnd());
+    waitingCost += cost(patch);
+    if (waitingCount == BATCH) {
+      mergeWaiting();
+    }
+  }
+
+  /** Nearly every slot misses the processor's cache. In one tight loop those misses overlap. */
+  private void mergeWaiting() {
+    for (int i = 0; i < waitingCount; i++) {
+      fetched += slots[waitingHashes[i] & (slots.length - 1)];
+    }
+    for (int i = 0; i < waitingCount; i++) {
+      merge(waiting[i], waitingHashes[i]);
+    }
+    waitingCount = 0;
+    waitingCost = 0;
+  }
+
+  private void merge(Patch patch, int hash) {
     byte[] source = patch.bytes();
     reserve(offsetsSize + source.length);
-    int entry = entryOf(source, patch.keyEnd());
+    int entry = entryOf(source, patch.keyEnd(), hash);
     for (incoming.open(patch); incoming.next(); ) {
       int cell = entry + incoming.group() * Integer.BYTES;
       int part = Bytes.getInt(bytes, cell);
@@ -76,6 +121,7 @@ final class MergeBuffer {
 
   /** Emits one patch per key and empties the buffer. */
   void flush(Consumer<Patch> output) {
+    mergeWaiting();
     if (keys == 0) {
       return;
     }
@@ -110,11 +156,10 @@ final class MergeBuffer {
   }
 
   /** Finds or appends the entry for the key at the start of {@code source}. */
-  private int entryOf(byte[] source, int keySize) {
+  private int entryOf(byte[] source, int keySize, int hash) {
     if (keys == entries.length) {
       growIndex();
     }
-    int hash = hash(source, keySize);
     int mask = slots.length - 1;
     int slot = hash & mask;
     for (; slots[slot] != 0; slot = (slot + 1) & mask) {

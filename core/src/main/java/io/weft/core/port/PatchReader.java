@@ -35,7 +35,7 @@ public final class PatchReader {
 
   /** Moves to before the first part of {@code patch}. */
   public PatchReader open(Patch patch) {
-    wrap(patch.bytes());
+    bytes = patch.bytes();
     nextPart = patch.keyEnd();
     return this;
   }
@@ -51,7 +51,7 @@ public final class PatchReader {
 
   /** Moves to a part that was copied to {@code offset} of {@code array}. */
   public PatchReader seek(byte[] array, int offset) {
-    wrap(array);
+    bytes = array;
     part = offset;
     nextPart = offset + Patch.partSize(array, offset);
     tag = Bytes.getInt(array, offset);
@@ -60,7 +60,7 @@ public final class PatchReader {
 
   /** The key of the opened patch, in the order of {@link WideTable#key()}. */
   public BinaryRowData key() {
-    key.pointTo(segments, Integer.BYTES, Bytes.getInt(bytes, 0));
+    key.pointTo(segments(), Integer.BYTES, Bytes.getInt(bytes, 0));
     return key;
   }
 
@@ -77,8 +77,13 @@ public final class PatchReader {
   /** The part's {@link Group#columns()} if it is present, or else its {@link Group#sequence()}. */
   public BinaryRowData row() {
     BinaryRowData row = rowsByTag[tag];
-    row.pointTo(segments, part + Patch.PART_HEADER, size() - Patch.PART_HEADER);
+    row.pointTo(segments(), part + Patch.PART_HEADER, size() - Patch.PART_HEADER);
     return row;
+  }
+
+  /** How many columns {@link #row()} has. */
+  public int arity() {
+    return rowsByTag[tag].getArity();
   }
 
   /** Where the part starts in the patch's bytes. */
@@ -91,10 +96,11 @@ public final class PatchReader {
     return nextPart - part;
   }
 
-  private void wrap(byte[] array) {
-    if (array != bytes) {
-      bytes = array;
-      segments = new MemorySegment[] {MemorySegmentFactory.wrap(array)};
+  /** Made on demand, as most patches are only copied. */
+  private MemorySegment[] segments() {
+    if (segments.length == 0 || segments[0].getArray() != bytes) {
+      segments = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};
     }
+    return segments;
   }
 }

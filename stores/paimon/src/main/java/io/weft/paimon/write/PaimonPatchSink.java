@@ -100,6 +100,9 @@ public final class PaimonPatchSink implements PatchSink {
 
     @Override
     public int partition(Patch patch, int subtasks) {
+      if (subtasks == 1) {
+        return 0;
+      }
       if (row == null) {
         row = new StoredRow(wide, stored, new UriReaderFactory(null));
         channels.setup(subtasks);

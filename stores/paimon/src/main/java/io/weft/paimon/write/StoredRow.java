@@ -40,6 +40,7 @@ final class StoredRow implements InternalRow {
 
   private final PatchReader reader;
   private final UriReaderFactory blobs;
+  private final int keyArity;
   private final int[] sourceOf;
   private final int[] positionOf;
   private final InternalRow[] sources;
@@ -54,6 +55,7 @@ final class StoredRow implements InternalRow {
   StoredRow(WideTable table, RowType stored, UriReaderFactory blobs) {
     this.blobs = blobs;
     reader = new PatchReader(table);
+    keyArity = table.key().size();
     scalars =
         stored.getFieldTypes().stream()
             .allMatch(
@@ -94,7 +96,8 @@ final class StoredRow implements InternalRow {
   /** Shows only the key of {@code patch}, which is enough to find its partition and bucket. */
   StoredRow showKey(Patch patch) {
     segments = new MemorySegment[] {MemorySegment.wrap(patch.bytes())};
-    sources[KEY] = wrap(reader.open(patch).key());
+    reader.open(patch);
+    sources[KEY] = scalars ? binary(keyArity, Integer.BYTES, patch.keyEnd()) : converted(reader.key());
     return this;
   }
 
@@ -103,7 +106,7 @@ final class StoredRow implements InternalRow {
     showKey(patch);
     while (reader.next()) {
       int base = PER_GROUP * reader.group();
-      InternalRow row = wrap(reader.row());
+      InternalRow row = scalars ? binary(reader.arity(), reader.offset() + Patch.PART_HEADER, reader.offset() + reader.size()) : converted(reader.row());
       sources[base + VALUES] = reader.present() ? row : nulls;
       sources[base + KEPT] = row;
       sources[base + STAMP] = stamp;
@@ -111,13 +114,14 @@ final class StoredRow implements InternalRow {
     return this;
   }
 
-  private InternalRow wrap(BinaryRowData row) {
-    if (!scalars) {
-      return FlinkRowWrapper.fromUriReaderFactory(row, blobs, false, false, Set.of());
-    }
-    BinaryRow same = new BinaryRow(row.getArity());
-    same.pointTo(segments, row.getOffset(), row.getSizeInBytes());
+  private InternalRow binary(int arity, int from, int to) {
+    BinaryRow same = new BinaryRow(arity);
+    same.pointTo(segments, from, to - from);
     return same;
+  }
+
+  private InternalRow converted(BinaryRowData row) {
+    return FlinkRowWrapper.fromUriReaderFactory(row, blobs, false, false, Set.of());
   }
 
   private InternalRow source(int column) {
