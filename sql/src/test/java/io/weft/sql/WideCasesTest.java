@@ -43,7 +43,11 @@ class WideCasesTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"'bucket' = '2', 'write-only' = 'true'", "'full-compaction.delta-commits' = '1'", "'bucket' = '1', 'deletion-vectors.enabled' = 'true'"})
+      strings = {
+        "'bucket' = '2', 'write-only' = 'true'",
+        "'full-compaction.delta-commits' = '1'",
+        "'bucket' = '1', 'deletion-vectors.enabled' = 'true'"
+      })
   void equalsTheJoin(String options) {
     Session sql = lake.streaming(2).execute(wide(options));
     Script orders = sql.script("orders", ORDERS, Mode.CDC);

@@ -61,7 +61,8 @@ final class PagedWriter implements FormatWriter {
     Configuration settings = new Configuration(false);
     settings.setInt("parquet.compression.codec.zstd.level", context.zstdLevel());
     codecs = new CodecFactory(settings, properties.getPageSizeThreshold());
-    codec = CompressionCodecName.fromConf("none".equalsIgnoreCase(compression) ? null : compression);
+    codec =
+        CompressionCodecName.fromConf("none".equalsIgnoreCase(compression) ? null : compression);
     group = new RowGroup(type, schema, properties, codecs.getCompressor(codec));
     file =
         new ParquetFileWriter(

@@ -48,7 +48,8 @@ final class RowGroup implements AutoCloseable {
     columns = new Column[type.getFieldCount()];
     for (int i = 0; i < columns.length; i++) {
       if (schema.getType(i).isPrimitive()) {
-        ColumnDescriptor column = schema.getColumnDescription(new String[] {schema.getFieldName(i)});
+        ColumnDescriptor column =
+            schema.getColumnDescription(new String[] {schema.getFieldName(i)});
         columns[i] = Column.of(type.getTypeAt(i), column, properties, pages.getPageWriter(column));
       }
     }
@@ -69,7 +70,9 @@ final class RowGroup implements AutoCloseable {
     rows++;
   }
 
-  /** Paimon joins a record from its key, its kind and its value. Each is read without that detour. */
+  /**
+   * Paimon joins a record from its key, its kind and its value. Each is read without that detour.
+   */
   private void add(InternalRow part, int from, int to) throws IOException {
     if (part instanceof JoinedRow joined) {
       int middle = from + joined.row1().getFieldCount();

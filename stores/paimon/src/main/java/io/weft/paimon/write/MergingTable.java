@@ -1,7 +1,6 @@
 package io.weft.paimon.write;
 
 import io.weft.paimon.parquet.PagedParquet;
-import org.apache.paimon.utils.FileStorePathFactory;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.KeyValueFileStore;
@@ -14,11 +13,12 @@ import org.apache.paimon.table.PrimaryKeyFileStoreTable;
 import org.apache.paimon.table.PrimaryKeyTableUtils;
 import org.apache.paimon.table.PrimaryKeyTableUtils.PrimaryKeyFieldsExtractor;
 import org.apache.paimon.types.RowType;
+import org.apache.paimon.utils.FileStorePathFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stored wide table whose flushes and compactions use {@link GroupMerge} and {@link PagedParquet}. A copy of it is
- * Paimon's own table again, which writes the same files.
+ * A stored wide table whose flushes and compactions use {@link GroupMerge} and {@link
+ * PagedParquet}. A copy of it is Paimon's own table again, which writes the same files.
  */
 final class MergingTable extends PrimaryKeyFileStoreTable {
 

@@ -97,7 +97,8 @@ final class StoredRow implements InternalRow {
   StoredRow showKey(Patch patch) {
     segments = new MemorySegment[] {MemorySegment.wrap(patch.bytes())};
     reader.open(patch);
-    sources[KEY] = scalars ? binary(keyArity, Integer.BYTES, patch.keyEnd()) : converted(reader.key());
+    sources[KEY] =
+        scalars ? binary(keyArity, Integer.BYTES, patch.keyEnd()) : converted(reader.key());
     return this;
   }
 
@@ -106,7 +107,13 @@ final class StoredRow implements InternalRow {
     showKey(patch);
     while (reader.next()) {
       int base = PER_GROUP * reader.group();
-      InternalRow row = scalars ? binary(reader.arity(), reader.offset() + Patch.PART_HEADER, reader.offset() + reader.size()) : converted(reader.row());
+      InternalRow row =
+          scalars
+              ? binary(
+                  reader.arity(),
+                  reader.offset() + Patch.PART_HEADER,
+                  reader.offset() + reader.size())
+              : converted(reader.row());
       sources[base + VALUES] = reader.present() ? row : nulls;
       sources[base + KEPT] = row;
       sources[base + STAMP] = stamp;
