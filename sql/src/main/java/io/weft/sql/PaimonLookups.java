@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.paimon.CoreOptions;
@@ -44,6 +45,13 @@ final class PaimonLookups {
       int @Nullable [][] projection,
       List<ResolvedExpression> filters,
       DynamicTableFactory.Context context) {
+    if (!serves(table)) {
+      throw new ValidationException(
+          "Cannot look up in "
+              + table.fullName()
+              + ": with 'scan.mode' = 'compacted-full' or 'postpone.merge-on-read', lookups are"
+              + " Paimon's. Unset the option, or use a SQL lookup join.");
+    }
     int[][] paths =
         projection != null
             ? projection

@@ -74,7 +74,11 @@ public final class Session {
 
   /** Starts a streaming query, whose changes can be seen without waiting for a checkpoint. */
   public Changes stream(String query) {
-    Table table = tables.sqlQuery(query);
+    return stream(tables.sqlQuery(query));
+  }
+
+  /** The same for a table of this session. */
+  public Changes stream(Table table) {
     Changes changes = new Changes();
     Schema schema =
         Schema.newBuilder()

@@ -1,0 +1,69 @@
+package io.weft.lookup.stream;
+
+import io.weft.lookup.Lookup;
+import io.weft.lookup.LookupSpec;
+import java.io.Serializable;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.functions.JoinFunction;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.api.common.functions.util.FunctionUtils;
+import org.apache.flink.table.data.RowData;
+
+/** One subtask's join of facts with their rows, however it waits for them. On the task's thread. */
+@SuppressWarnings("NullAway.Init") // It is opened.
+public final class Joiner<F, D, O> implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final LookupSpec spec;
+  private final Probes<F> probes;
+  private final Decoder<D> decoder;
+  private final JoinFunction<F, D, O> function;
+  private final boolean left;
+  private transient Lookup lookup;
+
+  public Joiner(
+      LookupSpec spec,
+      Probes<F> probes,
+      Decoder<D> decoder,
+      JoinFunction<F, D, O> function,
+      boolean left) {
+    this.spec = spec;
+    this.probes = probes;
+    this.decoder = decoder;
+    this.function = function;
+    this.left = left;
+  }
+
+  void open(RuntimeContext runtime, OpenContext context) throws Exception {
+    decoder.open(runtime.getUserCodeClassLoader());
+    FunctionUtils.setFunctionRuntimeContext(function, runtime);
+    FunctionUtils.openFunction(function, context);
+    lookup = Lookup.open(spec, runtime);
+  }
+
+  List<RowData> find(F fact) throws Exception {
+    return lookup.find(probes.getKey(fact));
+  }
+
+  CompletableFuture<List<RowData>> findAsync(F fact) throws Exception {
+    return lookup.findAsync(probes.getKey(fact));
+  }
+
+  /** How many results a fact with these matches has. Safe on any thread. */
+  int count(List<RowData> matches) {
+    return left && matches.isEmpty() ? 1 : matches.size();
+  }
+
+  O result(F fact, List<RowData> matches, int index) throws Exception {
+    return function.join(fact, matches.isEmpty() ? null : decoder.decode(matches.get(index)));
+  }
+
+  void close() throws Exception {
+    if (lookup != null) {
+      lookup.close();
+    }
+    FunctionUtils.closeFunction(function);
+  }
+}

@@ -1,0 +1,148 @@
+package io.weft.api;
+
+import io.weft.lookup.Dimension;
+import io.weft.lookup.DimensionSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.api.internal.TableEnvironmentInternal;
+import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.connector.Projection;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.expressions.Expression;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+
+/** A catalog's table, opened as Flink's planner would open it. */
+final class Origin {
+  private final TableEnvironmentInternal tables;
+  private final ContextResolvedTable entry;
+  private final ResolvedCatalogTable table;
+  private final DataType row;
+
+  Origin(TableEnvironment environment, String path) {
+    tables = (TableEnvironmentInternal) environment;
+    CatalogManager catalogs = tables.getCatalogManager();
+    ObjectIdentifier id = catalogs.qualifyIdentifier(tables.getParser().parseIdentifier(path));
+    entry =
+        catalogs
+            .getTable(id)
+            .orElseThrow(
+                () ->
+                    new ValidationException(
+                        "Cannot find table "
+                            + id.asSummaryString()
+                            + ". Check the path and the current catalog."));
+    if (!(entry.getResolvedTable() instanceof ResolvedCatalogTable resolved)) {
+      throw new ValidationException(
+          String.format(
+              "Cannot look up in %s: it is a %s. Name a table.",
+              id.asSummaryString(),
+              entry.getTable().getTableKind().name().toLowerCase(Locale.ROOT).replace('_', ' ')));
+    }
+    table = resolved;
+    row = table.getResolvedSchema().toPhysicalRowDataType();
+  }
+
+  String name() {
+    return entry.getIdentifier().asSummaryString();
+  }
+
+  List<String> columns() {
+    return DataType.getFieldNames(row);
+  }
+
+  /** The type of rows of these columns, which must exist and be distinct. */
+  RowType typeOf(List<String> columns) {
+    return (RowType) projection(columns).project(row.getLogicalType());
+  }
+
+  private Projection projection(List<String> columns) {
+    List<String> stored = columns();
+    if (columns.isEmpty()) {
+      throw new ValidationException(
+          String.format("Cannot use no columns of %s. Name some of %s.", name(), stored));
+    }
+    for (String column : columns) {
+      if (!stored.contains(column)) {
+        throw new ValidationException(
+            String.format("Cannot find column '%s' in %s. It stores %s.", column, name(), stored));
+      }
+      if (columns.indexOf(column) != columns.lastIndexOf(column)) {
+        throw new ValidationException(
+            String.format("Cannot use column '%s' of %s twice. Name it once.", column, name()));
+      }
+    }
+    return Projection.of(columns.stream().mapToInt(stored::indexOf).toArray());
+  }
+
+  Condition condition(String text, Expression predicate) {
+    return new Condition(
+        text,
+        FilterPlanner.plan(tables, row, predicate)
+            .orElseThrow(() -> Condition.refuse(text, name())));
+  }
+
+  /** The rows that pass all conditions, whose columns need not be among those returned. */
+  Dimension dimension(
+      List<String> columns, List<Condition> conditions, Map<String, String> options) {
+    DynamicTableSource source = source(options);
+    if (!(source instanceof DimensionSource served)) {
+      throw new ValidationException(
+          String.format(
+              "Cannot look up in %s: its source, %s, is not Weft's. Use an ordinary table of a"
+                  + " 'weft-paimon' catalog.",
+              name(), source.asSummaryString()));
+    }
+    if (!conditions.isEmpty()) {
+      ((SupportsFilterPushDown) source)
+          .applyFilters(conditions.stream().flatMap(each -> each.parts().stream()).toList());
+    }
+    Projection projection = projection(columns);
+    ((SupportsProjectionPushDown) source)
+        .applyProjection(projection.toNestedIndexes(), projection.project(row));
+    Dimension dimension = served.dimension();
+    for (Condition condition : conditions) {
+      if (!condition.parts().stream().allMatch(dimension.applies())) {
+        throw Condition.refuse(condition.text(), name());
+      }
+    }
+    return dimension;
+  }
+
+  private DynamicTableSource source(Map<String, String> hinted) {
+    Map<String, String> options = new HashMap<>(table.getOptions());
+    options.putAll(hinted);
+    DynamicTableSourceFactory ofCatalog =
+        entry
+            .getCatalog()
+            .flatMap(Catalog::getFactory)
+            .filter(DynamicTableSourceFactory.class::isInstance)
+            .map(DynamicTableSourceFactory.class::cast)
+            .orElse(null);
+    try {
+      return FactoryUtil.createDynamicTableSource(
+          ofCatalog,
+          entry.getIdentifier(),
+          hinted.isEmpty() ? table : table.copy(options),
+          Map.of(),
+          tables.getConfig(),
+          Thread.currentThread().getContextClassLoader(),
+          entry.isTemporary());
+    } catch (ValidationException e) {
+      // Flink's wrapper only lists the options.
+      throw e.getCause() instanceof ValidationException reason ? reason : e;
+    }
+  }
+}

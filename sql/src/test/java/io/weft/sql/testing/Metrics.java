@@ -1,0 +1,70 @@
+package io.weft.sql.testing;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.metrics.MetricConfig;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.reporter.MetricReporter;
+import org.apache.flink.metrics.reporter.MetricReporterFactory;
+
+/**
+ * The cluster's reporter. Unlike Flink's {@code InMemoryReporter}, it lets go of a metric, and so
+ * of the cache behind it, when the task ends.
+ */
+public final class Metrics implements MetricReporter, MetricReporterFactory {
+
+  private record Name(String job, String subtask, String metric) {}
+
+  private static final Map<Metric, Name> LIVE = new ConcurrentHashMap<>();
+
+  /** For each subtask of a running job's one lookup, the values in its group {@code cache}. */
+  public static List<Map<String, Long>> ofCache(Job job) {
+    String id = job.graph().getJobID().toString();
+    Map<String, Map<String, Long>> subtasks = new TreeMap<>();
+    LIVE.forEach(
+        (metric, name) -> {
+          if (name.job.equals(id)) {
+            subtasks
+                .computeIfAbsent(name.subtask, unused -> new TreeMap<>())
+                .put(name.metric, valueOf(metric));
+          }
+        });
+    return List.copyOf(subtasks.values());
+  }
+
+  private static long valueOf(Metric metric) {
+    return metric instanceof Counter counter
+        ? counter.getCount()
+        : (Long) ((Gauge<?>) metric).getValue();
+  }
+
+  @Override
+  public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
+    if (group.getMetricIdentifier(name).endsWith(".cache." + name)) {
+      Map<String, String> scope = group.getAllVariables();
+      LIVE.put(metric, new Name(scope.get("<job_id>"), scope.get("<subtask_index>"), name));
+    }
+  }
+
+  @Override
+  public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {
+    LIVE.remove(metric);
+  }
+
+  @Override
+  public MetricReporter createMetricReporter(Properties properties) {
+    return this;
+  }
+
+  @Override
+  public void open(MetricConfig config) {}
+
+  @Override
+  public void close() {}
+}
