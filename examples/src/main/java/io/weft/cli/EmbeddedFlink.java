@@ -101,6 +101,11 @@ public final class EmbeddedFlink implements AutoCloseable {
     return defaults.set(CoreOptions.TMP_DIRS, directory.toString());
   }
 
+  /** An environment whose jobs run here. */
+  public StreamExecutionEnvironment environment() {
+    return environment(defaults(), EmbeddedFlink.class.getClassLoader());
+  }
+
   StreamExecutionEnvironment environment(Configuration configuration, ClassLoader loader) {
     return new StreamExecutionEnvironment(new Executors(), configuration, loader);
   }

@@ -1,0 +1,58 @@
+package io.weft.examples;
+
+import io.weft.cli.EmbeddedFlink;
+import io.weft.cli.Session;
+import io.weft.cli.Subcommand;
+import java.io.PrintWriter;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code bin/weft example NAME}. It makes the table that the examples look up in. */
+@Command(name = "example", description = "Run an example program of the Java API.")
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+public final class ExampleCommand implements Subcommand {
+  enum Name {
+    FUNCTION,
+    DATASTREAM
+  }
+
+  @Spec CommandSpec spec;
+
+  @Parameters(paramLabel = "NAME", description = "function or datastream.")
+  Name name;
+
+  @Override
+  public Integer call() throws Exception {
+    PrintWriter out = spec.commandLine().getOut();
+    try (EmbeddedFlink flink = new EmbeddedFlink()) {
+      StreamExecutionEnvironment env = flink.environment();
+      StreamTableEnvironment tables = StreamTableEnvironment.create(env);
+      tables.executeSql(
+          "CREATE CATALOG lake WITH ('type' = 'weft-paimon', 'warehouse' = %s)"
+              .formatted(Session.literal(flink.directory().resolve("warehouse"))));
+      tables.useCatalog("lake");
+      tables.executeSql(
+          """
+          CREATE TABLE customers (
+            customer_id BIGINT PRIMARY KEY NOT ENFORCED, name STRING, city STRING, active BOOLEAN
+          ) WITH ('bucket' = '1')""");
+      tables
+          .executeSql(
+              """
+              INSERT INTO customers VALUES
+                (1, 'Acme', 'Zürich', TRUE), (2, 'Globex', 'Lagos', TRUE), (3, 'Initech', 'Lima', FALSE)""")
+          .await();
+      switch (name) {
+        case FUNCTION -> FunctionExample.run(tables, out);
+        case DATASTREAM -> DataStreamExample.run(env, tables, out);
+      }
+    }
+    out.flush();
+    return ExitCode.OK;
+  }
+}
