@@ -65,11 +65,15 @@ final class DiskBuilder implements StoreBuilder {
     Workers.run(
         threads,
         worker -> {
-          int memory = (int) rocks.memory.reserveShare(2 * threads, LEAST_BUFFER, MOST_SORT_BUFFER);
-          try (TableFiles sorted = new TableFiles(rocks, filter, "sorted-" + worker)) {
+          int memory = (int) rocks.memory.reserveShare(threads + 1, LEAST_BUFFER, MOST_SORT_BUFFER);
+          // Half sorts. Half holds the index of the file being written, about half of that file's
+          // size.
+          long fileBytes =
+              Math.max(Rocks.LEAST_FILE_BYTES, Math.min(Rocks.MOST_FILE_BYTES, memory));
+          try (TableFiles sorted = new TableFiles(rocks, filter, "sorted-" + worker, fileBytes)) {
             int end = (worker + 1) * Partitions.COUNT / threads;
             for (int next = worker * Partitions.COUNT / threads; next < end; next++) {
-              partitions.drain(next, memory, sorted);
+              partitions.drain(next, memory / 2, sorted);
             }
             files.addAll(sorted.finish());
             keys.addAndGet(sorted.keys());

@@ -62,7 +62,7 @@ final class DiskStore implements RowStore {
     reserveDisk(0);
     // Ingested rows have sequence number 0. While a snapshot has that number too, a compaction
     // takes them for overwritten and drops them. One write moves the number on.
-    delete(new byte[1]);
+    delete(new byte[Integer.BYTES]);
     this.view = new DiskView(rocks.db, 1);
   }
 

@@ -33,7 +33,7 @@ final class DiskView implements AutoCloseable {
     this.db = db;
     this.commit = commit;
     this.snapshot = db.getSnapshot();
-    this.options = new ReadOptions().setSnapshot(snapshot).setVerifyChecksums(false);
+    this.options = new ReadOptions().setSnapshot(snapshot).setPrefixSameAsStart(true);
   }
 
   /**
@@ -80,11 +80,7 @@ final class DiskView implements AutoCloseable {
     Key found = new Key();
     try (RocksIterator entries = db.newIterator(options)) {
       for (entries.seek(DiskKeys.firstMember(joinHash)); entries.isValid(); entries.next()) {
-        byte[] diskKey = entries.key();
-        if (DiskKeys.joinHashOf(DiskKeys.prefix(diskKey, 0)) != joinHash) {
-          break;
-        }
-        if (!DiskKeys.isLocator(diskKey.length)) {
+        if (!DiskKeys.isLocator(entries.key().length)) {
           byte[] value = entries.value();
           row.pointTo(MemorySegmentFactory.wrap(value), 0, value.length);
           if (joinKey.encode(row, found) && found.equals(key)) {

@@ -20,13 +20,16 @@ final class TableFiles implements Partitions.SortedSink, AutoCloseable {
   private final Rocks rocks;
   private final KeyFilter filter;
   private final String name;
+  private final long fileBytes;
   private final EnvOptions environment = new EnvOptions();
   private final List<String> finished = new ArrayList<>();
   private @Nullable SstFileWriter writer;
   private long reserved;
   private long keys;
 
-  TableFiles(Rocks rocks, KeyFilter filter, String name) {
+  /** Starts a new file once one has {@code fileBytes}. */
+  TableFiles(Rocks rocks, KeyFilter filter, String name, long fileBytes) {
+    this.fileBytes = fileBytes;
     this.rocks = rocks;
     this.filter = filter;
     this.name = name;
@@ -34,10 +37,10 @@ final class TableFiles implements Partitions.SortedSink, AutoCloseable {
 
   @Override
   public void expect(long bytes) throws IOException {
-    if (reserved >= Rocks.FILE_BYTES) {
+    if (reserved >= fileBytes) {
       finishFile();
     }
-    // RocksDB's lengths, sequence number, restart point and index add less than this.
+    // RocksDB's lengths, sequence number and index add less than this.
     long most = bytes + bytes / 2 + (writer == null ? FOOTER_BYTES : 0);
     rocks.disk.reserve(most);
     reserved += most;

@@ -23,7 +23,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.awaitility.Awaitility;
 
 /** The promise: every answer is what one commit held, and no later answer is from an older one. */
-class LookupPropertyTest {
+class CachePropertyTest {
   private static final int SUBTASKS = 3;
 
   enum Setting {
