@@ -1,9 +1,11 @@
 package io.weft.paimon.write;
 
 import io.weft.paimon.parquet.PagedParquet;
+import io.weft.paimon.sort.RadixBuffers;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.KeyValueFileStore;
+import org.apache.paimon.memory.MemoryPoolFactory;
 import org.apache.paimon.mergetree.compact.LookupMergeFunction;
 import org.apache.paimon.mergetree.compact.MergeFunction;
 import org.apache.paimon.mergetree.compact.MergeFunctionFactory;
@@ -12,13 +14,14 @@ import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.PrimaryKeyFileStoreTable;
 import org.apache.paimon.table.PrimaryKeyTableUtils;
 import org.apache.paimon.table.PrimaryKeyTableUtils.PrimaryKeyFieldsExtractor;
+import org.apache.paimon.table.sink.TableWriteImpl;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.FileStorePathFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stored wide table whose flushes and compactions use {@link GroupMerge} and {@link
- * PagedParquet}. A copy of it is Paimon's own table again, which writes the same files.
+ * A stored wide table whose flushes and compactions use {@link RadixBuffers}, {@link GroupMerge}
+ * and {@link PagedParquet}. A copy of it is Paimon's own table again, which writes the same files.
  */
 final class MergingTable extends PrimaryKeyFileStoreTable {
 
@@ -40,7 +43,7 @@ final class MergingTable extends PrimaryKeyFileStoreTable {
     if (store == null) {
       TableSchema schema = schema();
       CoreOptions options = PagedParquet.select(schema.options());
-      RowType keyType = new RowType(PrimaryKeyFieldsExtractor.EXTRACTOR.keyFields(schema));
+      RowType keyType = keyType();
       MergeFunctionFactory<KeyValue> merges =
           new Merges(schema, PrimaryKeyTableUtils.createMergeFunctionFactory(schema));
       store =
@@ -66,6 +69,28 @@ final class MergingTable extends PrimaryKeyFileStoreTable {
           };
     }
     return store;
+  }
+
+  /** Has no row kind generator or filter, as a wide table refuses their options. */
+  @Override
+  public TableWriteImpl<KeyValue> newWrite(String commitUser, @Nullable Integer writeId) {
+    KeyValue reused = new KeyValue();
+    return new TableWriteImpl<KeyValue>(
+        rowType(),
+        store().newWrite(commitUser, writeId),
+        createRowKeyExtractor(),
+        (record, kind) -> reused.replace(record.primaryKey(), kind, record.row()),
+        /* rowKindGenerator= */ null,
+        /* rowKindFilter= */ null) {
+      @Override
+      public TableWriteImpl<KeyValue> withMemoryPoolFactory(MemoryPoolFactory memory) {
+        return super.withMemoryPoolFactory(RadixBuffers.over(memory, keyType(), rowType()));
+      }
+    };
+  }
+
+  private RowType keyType() {
+    return new RowType(PrimaryKeyFieldsExtractor.EXTRACTOR.keyFields(schema()));
   }
 
   private record Merges(TableSchema schema, MergeFunctionFactory<KeyValue> paimon)

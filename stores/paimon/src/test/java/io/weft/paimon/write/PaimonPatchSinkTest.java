@@ -17,8 +17,12 @@ import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.flink.FlinkCatalogFactory;
 import org.apache.paimon.flink.LogicalTypeConversion;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.memory.HeapMemorySegmentPool;
+import org.apache.paimon.memory.MemoryPoolFactory;
 import org.apache.paimon.mergetree.compact.MergeFunctionFactory;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.schema.Schema;
@@ -29,6 +33,8 @@ import org.apache.paimon.types.RowKind;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PaimonPatchSinkTest extends PatchSinkContract {
 
@@ -94,6 +100,40 @@ class PaimonPatchSinkTest extends PatchSinkContract {
 
     assertThat(early.next()).isEqualTo(1L << 24);
     assertThat(new Stamps(table, TABLE).next()).isGreaterThan(copied);
+  }
+
+  /** Eight pages make the two buckets take memory from each other, and then spill. */
+  @ParameterizedTest
+  @ValueSource(ints = {8, 1000})
+  void writerKeepsEachKeysLastRowInAnyAmountOfMemory(int pages, @TempDir Path spill)
+      throws Exception {
+    Map<Integer, String> expected = new HashMap<>();
+    Random random = new Random(pages);
+    var memory = new MemoryPoolFactory(new HeapMemorySegmentPool(pages * 16_384L, 16_384));
+    try (IOManager io = IOManager.create(spill.toString());
+        var write = MergingTable.of(table).newWrite("test");
+        var commit = table.newCommit("test")) {
+      write.withIOManager(io).withMemoryPoolFactory(memory);
+      for (int i = 0; i < 6000; i++) {
+        // Sequences and stamps all tie, so only the order of writing decides.
+        GenericRow row =
+            GenericRow.of(random.nextInt(-1000, 1000), null, null, 1, i, null, null, 7L);
+        write.write(row);
+        expected.put(row.getInt(0), userColumns(row));
+      }
+      assertThat(memory.memoryOwners())
+          .extracting("writeBuffer.leftToPaimon")
+          .containsExactly(pages == 8, pages == 8);
+      commit.commit(1, write.prepareCommit(false, 1));
+      assertThat(memory.usedBufferSize()).isZero();
+    }
+
+    assertThat(stored()).containsExactlyInAnyOrderElementsOf(expected.values());
+    assertThat(table.newSnapshotReader().read().dataSplits())
+        .flatExtracting(split -> split.dataFiles())
+        .extracting(DataFileMeta::fileFormat)
+        .hasSize(pages == 8 ? 4 : 2)
+        .containsOnly("parquet");
   }
 
   @Test
