@@ -53,8 +53,7 @@ final class HeapStore implements RowStore, RecordMap.Publisher {
     if (postings == null) {
       records.arrange(threads);
     } else {
-      postings.expect((int) Math.min(count, Integer.MAX_VALUE - 16));
-      records.arena.forEach(records.arena.numbers(), postings::toggle);
+      postings.build(count, threads);
     }
     rows = count;
     publish();

@@ -23,14 +23,28 @@ final class Index {
   private static final int MAX_SLOTS = Integer.MAX_VALUE - 16;
 
   private final long[] slots;
+  private final int scrambler;
   private int live;
   private int taken;
 
   /** Written only so that the compiler cannot drop the early reads of {@link #insertAll}. */
   long sink;
 
-  /** An index that is half full with this many entries. */
-  Index(long entries, Budget budget) {
+  /** An index that is half full with this many entries. Its slots are in the order of hashes. */
+  static Index sized(long entries, Budget budget) {
+    return new Index(entries, 1, budget);
+  }
+
+  /**
+   * An empty index that is to grow. It scrambles hashes, because keys often come in the order of
+   * another index, and would pile up in one end of a small one.
+   */
+  static Index growing(Budget budget) {
+    return new Index(0, 0x9e3779b9, budget);
+  }
+
+  private Index(long entries, int scrambler, Budget budget) {
+    this.scrambler = scrambler;
     long length = Math.max(8, entries * 2);
     if (length > MAX_SLOTS) {
       throw new Budget.Exceeded("the size of one index", (long) MAX_SLOTS * Long.BYTES);
@@ -56,7 +70,7 @@ final class Index {
   }
 
   int first(int hash) {
-    return Key.spread(entry(hash, 0), slots.length);
+    return Key.spread(entry(hash * scrambler, 0), slots.length);
   }
 
   int next(int slot) {
@@ -139,7 +153,7 @@ final class Index {
     if ((long) taken + more <= slots.length * 3L / 4 && needed >= slots.length / 8 - 8) {
       return this;
     }
-    Index copy = new Index(needed, budget);
+    Index copy = new Index(needed, scrambler, budget);
     for (long entry : slots) {
       if (entry != EMPTY && entry != REMOVED) {
         copy.insert(entry);

@@ -16,7 +16,7 @@ import java.io.IOException;
  */
 final class Lookahead {
   /** Smaller tables stay in the processor's caches, where guessing only costs. */
-  private static final long LEAST_BYTES = 16 << 20;
+  private static final long LEAST_BYTES = 8 << 20;
 
   private static final int RUN_BITS = 4;
   private static final int RUN = 1 << RUN_BITS;

@@ -3,10 +3,12 @@ package io.weft.core.store;
 import io.weft.core.row.Bytes;
 import io.weft.core.row.Key;
 import io.weft.core.row.KeyFormat;
+import java.io.IOException;
 import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.ObjIntConsumer;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -60,7 +62,7 @@ final class Postings {
     };
   }
 
-  void expect(int toggles) {
+  private void expect(int toggles) {
     if (toggles > toggled.length) {
       budget.reserveResident((long) toggles * Long.BYTES);
       long before = (long) toggled.length * Long.BYTES;
@@ -77,18 +79,41 @@ final class Postings {
     toggled[count++] = Index.entry(Index.hashOf(keyOf(address, key)), address);
   }
 
+  /** Lists the rows of a store that no reader has seen yet. */
+  void build(long rowCount, int threads) throws IOException {
+    expect((int) Math.min(rowCount, Integer.MAX_VALUE - 16));
+    rows.forEach(rows.numbers(), this::toggle);
+    lists.indexAll(write((list, size) -> lists.arena.append(key, list, 0, size)));
+    lists.arrange(threads);
+  }
+
   /** Stages the new list of every key that was toggled. */
   void stage() {
+    write((list, size) -> lists.put(key, list, 0, size));
+  }
+
+  /** Hands over the new list of each toggled {@link #key}, and returns how many there were. */
+  private int write(ObjIntConsumer<byte[]> sink) {
     Arrays.sort(toggled, 0, count);
-    for (int from = 0; from < count; ) {
+    int keys = 0;
+    int warmed = 0;
+    for (int from = 0; from < count; keys++) {
+      if (warmed < from + WARMED_ROWS) {
+        for (int end = Math.min(count, warmed + 4 * WARMED_ROWS); warmed < end; warmed++) {
+          int address = Index.addressOf(toggled[warmed]);
+          rows.pageOf(address).warm(Page.offsetOf(address));
+        }
+      }
+
       keyOf(Index.addressOf(toggled[from]), key);
       int to = gather(from, address -> keyOf(address, other).equals(key));
-      rewrite(from, to);
+      rewrite(from, to, sink);
       from = to;
     }
     budget.release((long) toggled.length * Long.BYTES);
     toggled = new long[0];
     count = 0;
+    return keys;
   }
 
   /** Moves the entries of the first one's key ahead of others with its hash; returns their end. */
@@ -108,7 +133,7 @@ final class Postings {
   }
 
   /** Merges the old list with the toggles. An address that occurs twice drops out. */
-  private void rewrite(int from, int to) {
+  private void rewrite(int from, int to, ObjIntConsumer<byte[]> sink) {
     int old = lists.get(key);
     byte[] before = new byte[0];
     int at = 0;
@@ -139,7 +164,7 @@ final class Postings {
         size += Integer.BYTES;
       }
     }
-    lists.put(key, list, 0, size);
+    sink.accept(list, size);
   }
 
   private Key keyOf(int address, Key into) {

@@ -35,7 +35,7 @@ final class RecordMap {
   RecordMap(Budget budget) {
     this.budget = budget;
     this.arena = new Arena(budget);
-    this.main = new Index(0, budget);
+    this.main = Index.sized(0, budget);
   }
 
   /** Has the view that readers are to use. */
@@ -98,7 +98,7 @@ final class RecordMap {
   /** Indexes records that were appended directly, with distinct keys, before any view was taken. */
   void indexAll(long count) {
     budget.release(main.bytes());
-    main = new Index(count, budget);
+    main = Index.sized(count, budget);
     long[] batch = new long[64];
     int[] size = {0};
     arena.forEach(
@@ -131,7 +131,7 @@ final class RecordMap {
 
   /** Stages a value, which must not be empty, and returns its address. */
   int put(Key key, byte[] value, int from, int length) {
-    Index index = staged == null ? new Index(0, budget) : staged.withRoomFor(1, budget);
+    Index index = staged == null ? Index.growing(budget) : staged.withRoomFor(1, budget);
     staged = index;
     int address = arena.append(key, value, from, length);
     long entry = Index.entry(Index.hashOf(key), address);

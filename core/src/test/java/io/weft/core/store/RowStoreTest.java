@@ -237,6 +237,16 @@ class RowStoreTest {
   }
 
   @Test
+  void changesThatComeInTheOrderOfTheirHashesDoNotPileUpInOneEndOfTheIndex() {
+    try (Budget budget = Budget.of("memory", 1 << 28, memoryUsed)) {
+      Index staged = Index.growing(budget).withRoomFor(1000, budget);
+
+      assertThat(IntStream.range(0, 1000).map(i -> staged.first(i << 12)).distinct().count())
+          .isGreaterThan(500);
+    }
+  }
+
+  @Test
   void aFirstCommitThatSetsOffCompactionsKeepsTheLoadedRows() throws IOException {
     List<Item> loaded = List.of(new Item(5000, 0, "loaded"));
     try (RowStore store = build(FoundBy.PRIMARY_KEY, true, room(1 << 20, 1 << 30), loaded)) {
