@@ -68,6 +68,7 @@ class LookupAnswersTest {
                 "d.id < 2.5",
                 "d.t > TIMESTAMP '2020-01-01 00:00:00.0000015'",
                 "d.s IS NULL OR d.flag",
+                "NOT d.flag",
                 "d.r.b = 'x'",
                 "d.id IN (1, 3) AND d.day_ >= DATE '2020-01-01'")
             .stream()

@@ -124,14 +124,22 @@ final class PartialCache implements Tier {
 
   private CompletableFuture<Entry> load(Probe probe) {
     long before = epoch.number;
-    return reads
-        .read(probe)
-        .thenApply(
-            answer -> {
-              Entry entry = new Entry(answer, before);
-              makeRoom(weigh(probe, entry));
-              return entry;
-            });
+    // Not thenApply: it would wrap a cancellation, which Caffeine would then log as a failure.
+    CompletableFuture<Entry> loaded = new CompletableFuture<>();
+    var unused =
+        reads
+            .read(probe)
+            .whenComplete(
+                (answer, failure) -> {
+                  if (failure != null) {
+                    loaded.completeExceptionally(failure);
+                    return;
+                  }
+                  Entry entry = new Entry(answer, before);
+                  makeRoom(weigh(probe, entry));
+                  loaded.complete(entry);
+                });
+    return loaded;
   }
 
   private boolean isKept(Entry entry) {

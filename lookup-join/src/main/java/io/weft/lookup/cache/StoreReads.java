@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
@@ -78,7 +79,7 @@ final class StoreReads implements AutoCloseable {
   }
 
   /** The read was not made, and another tier may take it. */
-  static final class Closed extends IOException {
+  static final class Closed extends CancellationException {
     private static final long serialVersionUID = 1L;
 
     Closed() {

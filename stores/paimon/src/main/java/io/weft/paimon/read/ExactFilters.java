@@ -1,5 +1,10 @@
 package io.weft.paimon.read;
 
+import static org.apache.flink.table.functions.BuiltInFunctionDefinitions.AND;
+import static org.apache.flink.table.functions.BuiltInFunctionDefinitions.IS_FALSE;
+import static org.apache.flink.table.functions.BuiltInFunctionDefinitions.IS_TRUE;
+import static org.apache.flink.table.functions.BuiltInFunctionDefinitions.NOT;
+import static org.apache.flink.table.functions.BuiltInFunctionDefinitions.OR;
 import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getPrecision;
 import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getScale;
 
@@ -8,6 +13,7 @@ import java.time.LocalDateTime;
 import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
@@ -29,7 +35,9 @@ public final class ExactFilters {
   private ExactFilters() {}
 
   static Optional<Predicate> convert(RowType type, ResolvedExpression filter) {
-    return isExact(filter) ? PredicateConverter.convert(type, filter) : Optional.empty();
+    return Optional.of(spelledOut(filter))
+        .filter(ExactFilters::isExact)
+        .flatMap(exact -> PredicateConverter.convert(type, exact));
   }
 
   /** Whether Paimon would round one of the filter's literals, and so skip files that match. */
@@ -49,6 +57,27 @@ public final class ExactFilters {
       }
     }
     return false;
+  }
+
+  /**
+   * The planner shortens {@code c = TRUE} to {@code c}, which Paimon does not take for a filter.
+   */
+  private static ResolvedExpression spelledOut(ResolvedExpression filter) {
+    if (filter instanceof FieldReferenceExpression) {
+      return CallExpression.permanent(IS_TRUE, List.of(filter), DataTypes.BOOLEAN());
+    }
+    if (filter instanceof CallExpression call) {
+      List<ResolvedExpression> operands = call.getResolvedChildren();
+      if (call.getFunctionDefinition().equals(NOT)
+          && operands.get(0) instanceof FieldReferenceExpression) {
+        return CallExpression.permanent(IS_FALSE, operands, DataTypes.BOOLEAN());
+      }
+      if (List.of(AND, OR).contains(call.getFunctionDefinition())) {
+        return call.replaceArgs(
+            operands.stream().map(ExactFilters::spelledOut).toList(), call.getOutputDataType());
+      }
+    }
+    return filter;
   }
 
   private static boolean isExact(ResolvedExpression filter) {
