@@ -30,7 +30,8 @@ final class DiskBuilder implements StoreBuilder {
     this.layout = layout;
     this.threads = room.threads();
     this.rocks = new Rocks(room);
-    this.partitions = new Partitions(rocks.folder.resolve("unsorted"), 0, rocks.disk);
+    this.partitions =
+        new Partitions(rocks.folder.resolve("unsorted"), 0, Partitions.MOST_BITS, rocks.disk);
   }
 
   @Override
@@ -62,24 +63,26 @@ final class DiskBuilder implements StoreBuilder {
     KeyFilter filter = new KeyFilter(rows.get(), layout.isUnique(), rocks.memory);
     List<String> files = new CopyOnWriteArrayList<>();
     AtomicLong keys = new AtomicLong();
+    long granted =
+        rocks.memory.reserveShare(
+            2, (long) threads * LEAST_BUFFER, (long) threads * MOST_SORT_BUFFER);
+    // Half of a worker's memory sorts. The rest holds the index of the file that it writes, which
+    // takes about half as much as that file.
+    int memory = (int) (granted / threads);
+    long fileBytes = Math.max(Rocks.LEAST_FILE_BYTES, Math.min(Rocks.MOST_FILE_BYTES, memory));
     Workers.run(
         threads,
         worker -> {
-          int memory = (int) rocks.memory.reserveShare(threads + 1, LEAST_BUFFER, MOST_SORT_BUFFER);
-          // Half sorts. Half holds the index of the file being written, about half of that file's
-          // size.
-          long fileBytes =
-              Math.max(Rocks.LEAST_FILE_BYTES, Math.min(Rocks.MOST_FILE_BYTES, memory));
           try (TableFiles sorted = new TableFiles(rocks, filter, "sorted-" + worker, fileBytes)) {
-            int end = (worker + 1) * Partitions.COUNT / threads;
-            for (int next = worker * Partitions.COUNT / threads; next < end; next++) {
+            int end = (worker + 1) * partitions.count() / threads;
+            for (int next = worker * partitions.count() / threads; next < end; next++) {
               partitions.drain(next, memory / 2, sorted);
             }
             files.addAll(sorted.finish());
             keys.addAndGet(sorted.keys());
           }
-          rocks.memory.release(memory);
         });
+    rocks.memory.release(granted);
     try (IngestExternalFileOptions options =
         new IngestExternalFileOptions().setMoveFiles(true).setWriteGlobalSeqno(false)) {
       if (!files.isEmpty()) {

@@ -15,20 +15,21 @@ import org.apache.flink.util.IOUtils;
 
 /**
  * Sorts entries that do not fit in memory. Their keys are hashes, so they need no merging: each
- * goes to the file of its key's next byte, and each file is sorted alone, after being split again
+ * goes to the file of its key's next bits, and each file is sorted alone, after being split again
  * if it is too large. Every entry is written once before its place in RocksDB, and files go as they
  * are read.
  *
  * <p>An entry in a file is its key's length, its value's length, the key and the value.
  */
 final class Partitions implements Closeable {
-  static final int COUNT = 256;
+  static final int MOST_BITS = 8;
   private static final int HEADER = 2 * Integer.BYTES;
 
   private final Path base;
-  private final int depth;
+  private final int skippedBits;
+  private final int bits;
   private final Budget disk;
-  private final OutputStream[] files = new OutputStream[COUNT];
+  private final OutputStream[] files;
 
   /** Takes entries in key order. The key is followed by the value. */
   interface SortedSink {
@@ -38,12 +39,12 @@ final class Partitions implements Closeable {
     void put(byte[] bytes, int offset, int keyLength, int valueLength) throws IOException;
   }
 
-  /**
-   * @param depth which byte of the key picks the file
-   */
-  Partitions(Path base, int depth, Budget disk) {
+  /** The file of a key is picked by {@code bits} bits that follow its first {@code skippedBits}. */
+  Partitions(Path base, int skippedBits, int bits, Budget disk) {
     this.base = base;
-    this.depth = depth;
+    this.skippedBits = skippedBits;
+    this.bits = bits;
+    this.files = new OutputStream[1 << bits];
     this.disk = disk;
   }
 
@@ -51,16 +52,16 @@ final class Partitions implements Closeable {
   final class Writer implements DiskEntries.Sink {
     private final byte[] buffers;
     private final int capacity;
-    private final int[] sizes = new int[COUNT];
+    private final int[] sizes = new int[count()];
 
     Writer(int memory) {
-      capacity = memory / COUNT;
-      buffers = new byte[capacity * COUNT];
+      capacity = memory / count();
+      buffers = new byte[capacity * count()];
     }
 
     @Override
     public void put(byte[] key, byte[] value, int length) throws IOException {
-      int partition = key[depth] & 0xff;
+      int partition = (int) ((DiskKeys.prefix(key, 0) << skippedBits) >>> (Long.SIZE - bits));
       int size = HEADER + key.length + length;
       if (size > capacity - sizes[partition]) {
         flush(partition);
@@ -80,7 +81,7 @@ final class Partitions implements Closeable {
     }
 
     void flush() throws IOException {
-      for (int partition = 0; partition < COUNT; partition++) {
+      for (int partition = 0; partition < count(); partition++) {
         flush(partition);
       }
     }
@@ -91,6 +92,10 @@ final class Partitions implements Closeable {
         sizes[partition] = 0;
       }
     }
+  }
+
+  int count() {
+    return files.length;
   }
 
   Writer newWriter(int memory) {
@@ -127,7 +132,9 @@ final class Partitions implements Closeable {
     }
     long size = Files.size(path);
     // Sorting takes 12 more bytes an entry, and none is shorter than 20.
-    if (size <= memory * 5L / 8 || depth == Long.BYTES - 1) {
+    long sortable = memory * 5L / 8;
+    int bitsLeft = Long.SIZE - skippedBits - bits;
+    if (size <= sortable || bitsLeft == 0) {
       byte[] entries = new byte[Math.toIntExact(size)];
       try (FileInputStream in = new FileInputStream(path.toFile())) {
         IOUtils.readFully(in, entries, 0, entries.length);
@@ -137,12 +144,15 @@ final class Partitions implements Closeable {
       sort(entries, sink);
       return;
     }
-    Partitions finer = new Partitions(path, depth + 1, disk);
+    int needed = Long.SIZE - Long.numberOfLeadingZeros(size * 5 / 4 / sortable);
+    Partitions finer =
+        new Partitions(
+            path, skippedBits + bits, Math.min(Math.min(needed, MOST_BITS), bitsLeft), disk);
     try (finer) {
       split(path, size, finer.newWriter(memory));
     }
     delete(path, size);
-    for (int next = 0; next < COUNT; next++) {
+    for (int next = 0; next < finer.count(); next++) {
       finer.drain(next, memory, sink);
     }
   }
@@ -173,8 +183,8 @@ final class Partitions implements Closeable {
     long[] order = new long[count];
     for (int i = 0, at = 0; i < count; at += sizeAt(entries, at), i++) {
       offsets[i] = at;
-      long bits = DiskKeys.prefix(entries, at + HEADER) << (depth * Byte.SIZE);
-      order[i] = ((bits ^ Long.MIN_VALUE) & ~ordinalMask) | i;
+      long rest = DiskKeys.prefix(entries, at + HEADER) << skippedBits;
+      order[i] = ((rest ^ Long.MIN_VALUE) & ~ordinalMask) | i;
     }
     Arrays.sort(order);
     for (int from = 0, to; from < count; from = to) {
