@@ -1,8 +1,6 @@
 package io.weft.paimon.parquet;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.weft.core.row.Bytes;
 import java.util.Arrays;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.memory.MemorySegmentUtils;
@@ -15,11 +13,6 @@ import org.apache.paimon.shade.org.apache.parquet.schema.PrimitiveType.Primitive
 /** A page's non-NULL values in Parquet's plain encoding: all INT32, all INT64 or all BINARY. */
 final class PlainValues {
 
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-
   private final PrimitiveTypeName type;
   private byte[] bytes = new byte[256];
   private int size;
@@ -30,13 +23,13 @@ final class PlainValues {
 
   void addInt(int value) {
     reserve(Integer.BYTES);
-    INTS.set(bytes, size, value);
+    Bytes.putInt(bytes, size, value);
     size += Integer.BYTES;
   }
 
   void addLong(long value) {
     reserve(Long.BYTES);
-    LONGS.set(bytes, size, value);
+    Bytes.putLong(bytes, size, value);
     size += Long.BYTES;
   }
 
@@ -112,11 +105,11 @@ final class PlainValues {
   }
 
   private int intAt(int at) {
-    return (int) INTS.get(bytes, at);
+    return Bytes.getInt(bytes, at);
   }
 
   private long longAt(int at) {
-    return (long) LONGS.get(bytes, at);
+    return Bytes.getLong(bytes, at);
   }
 
   /** Marked as reused, so that Parquet copies what it keeps. */
