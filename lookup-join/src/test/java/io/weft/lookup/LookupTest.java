@@ -10,7 +10,9 @@ import io.weft.lookup.cache.Caches;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
@@ -173,6 +175,20 @@ class LookupTest {
       await(() -> lookup.cache.diskBytes() == 0);
       assertThat(find(lookup, 4999).get(0).text()).hasSize(length);
     }
+  }
+
+  @Test
+  void reclaimsTheDiskOfDeletedRows() throws IOException {
+    table.put(items(5000, 4000));
+    Lookup lookup = fixture.open("weft.cache", "full", "weft.cache.memory", "4 mb");
+    assertThat(lookup.cache.diskBytes()).isGreaterThan(20_000_000);
+
+    Map<Long, Item> few = new HashMap<>(table.latest());
+    few.keySet().removeIf(id -> id >= 1500);
+    table.commits.add(few);
+
+    await(() -> lookup.cache.stats().snapshots() == 2 && lookup.cache.diskBytes() < 10_000_000);
+    assertThat(find(lookup, 1499)).hasSize(1);
   }
 
   @Test

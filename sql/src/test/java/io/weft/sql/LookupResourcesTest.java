@@ -109,7 +109,7 @@ class LookupResourcesTest {
     assertThat(metrics.get("diskBytes")).isPositive();
     assertThat(metrics.get("numSpillReads")).isPositive();
     assertThat(metrics.get("memoryBytes")).isLessThanOrEqualTo(4 << 20);
-    assertThat(spill).isDirectoryRecursivelyContaining("glob:**.sst");
+    assertThat(spill).isDirectoryRecursivelyContaining("glob:**sorted-*");
     assertThat(state).isDirectoryRecursivelyContaining("glob:**/CURRENT");
 
     totals.job().cancel();

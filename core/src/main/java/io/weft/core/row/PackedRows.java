@@ -1,5 +1,6 @@
 package io.weft.core.row;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,7 +22,7 @@ public final class PackedRows {
     size = header;
   }
 
-  public void add(byte[] row, int offset, int length) {
+  public void add(ByteBuffer row, int offset, int length) {
     long end = (long) size + Integer.BYTES + length;
     if (end > MAX_BYTES) {
       throw new IllegalStateException(
@@ -32,7 +33,7 @@ public final class PackedRows {
       bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_BYTES, Math.max(end, 2L * size)));
     }
     Bytes.putInt(bytes, size, length);
-    System.arraycopy(row, offset, bytes, size + Integer.BYTES, length);
+    row.get(offset, bytes, size + Integer.BYTES, length);
     size = (int) end;
   }
 

@@ -2,31 +2,33 @@ package io.weft.core.store;
 
 import io.weft.core.row.Key;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.rocksdb.IngestExternalFileOptions;
-import org.rocksdb.RocksDBException;
 
-/**
- * Sorts the rows on disk and hands RocksDB finished files that do not overlap, so that loading
- * needs no write buffer and no compaction.
- */
+/** Sorts the rows on disk into the files that a {@link DiskStore} starts with. */
 final class DiskBuilder implements StoreBuilder {
+  /** A mapping holds less than twice this. */
+  static final long FILE_BYTES = 1 << 30;
+
   private static final int LEAST_BUFFER = 64 << 10;
   private static final int MOST_WRITE_BUFFER = 16 << 20;
   private static final int MOST_SORT_BUFFER = 256 << 20;
 
   private final StoreLayout layout;
   private final int threads;
+  private final long fileBytes;
   private final Rocks rocks;
   private final Partitions partitions;
   private final AtomicLong rowNumbers = new AtomicLong();
   private final AtomicLong rows = new AtomicLong();
   private boolean built;
 
-  DiskBuilder(StoreLayout layout, Room room) throws IOException {
+  /** Starts a new file before one outgrows {@code fileBytes}. */
+  DiskBuilder(StoreLayout layout, Room room, long fileBytes) throws IOException {
+    this.fileBytes = fileBytes;
     this.layout = layout;
     this.threads = room.threads();
     this.rocks = new Rocks(room);
@@ -61,37 +63,26 @@ final class DiskBuilder implements StoreBuilder {
   public RowStore build() throws IOException {
     partitions.close();
     KeyFilter filter = new KeyFilter(rows.get(), layout.isUnique(), rocks.memory);
-    List<String> files = new CopyOnWriteArrayList<>();
-    AtomicLong keys = new AtomicLong();
     long granted =
         rocks.memory.reserveShare(
             2, (long) threads * LEAST_BUFFER, (long) threads * MOST_SORT_BUFFER);
-    // Half of a worker's memory sorts. The rest holds the index of the file that it writes, which
-    // takes about half as much as that file.
-    int memory = (int) (granted / threads);
-    long fileBytes = Math.max(Rocks.LEAST_FILE_BYTES, Math.min(Rocks.MOST_FILE_BYTES, memory));
+    List<SortedFiles> writers = new ArrayList<>();
+    for (int worker = 0; worker < threads; worker++) {
+      Path base = rocks.folder.resolve("sorted-" + worker);
+      writers.add(rocks.own(new SortedFiles(base, fileBytes, filter, rocks.disk)));
+    }
     Workers.run(
         threads,
         worker -> {
-          try (TableFiles sorted = new TableFiles(rocks, filter, "sorted-" + worker, fileBytes)) {
-            int end = (worker + 1) * partitions.count() / threads;
-            for (int next = worker * partitions.count() / threads; next < end; next++) {
-              partitions.drain(next, memory / 2, sorted);
-            }
-            files.addAll(sorted.finish());
-            keys.addAndGet(sorted.keys());
+          int end = (worker + 1) * partitions.count() / threads;
+          for (int next = worker * partitions.count() / threads; next < end; next++) {
+            partitions.drain(next, (int) (granted / threads), writers.get(worker));
           }
+          writers.get(worker).finishFile();
         });
     rocks.memory.release(granted);
-    try (IngestExternalFileOptions options =
-        new IngestExternalFileOptions().setMoveFiles(true).setWriteGlobalSeqno(false)) {
-      if (!files.isEmpty()) {
-        rocks.db.ingestExternalFile(files, options);
-      }
-    } catch (RocksDBException e) {
-      throw Rocks.failure(e);
-    }
-    RowStore store = new DiskStore(layout, rocks, filter, rowNumbers, rows.get(), keys.get());
+    RowStore store =
+        new DiskStore(layout, rocks, new LoadedRows(writers, rows.get()), filter, rowNumbers);
     built = true;
     return store;
   }

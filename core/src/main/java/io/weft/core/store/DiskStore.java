@@ -5,6 +5,7 @@ import io.weft.core.row.Key;
 import io.weft.core.row.KeyFormat;
 import io.weft.core.row.PackedRows;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -16,73 +17,71 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteOptions;
 
 /**
- * Rows in RocksDB, behind a key filter and a cache of hot rows. The writer changes the database at
- * once; readers use the snapshot of the last commit.
+ * Rows on disk, behind a key filter and a cache of hot rows.
+ *
+ * <p>The rows of the load lie in mapped files, and every change since in RocksDB, where an empty
+ * value covers a loaded entry that was removed. A read through RocksDB costs several times one of a
+ * mapped file, so a second filter keeps unchanged keys away from it. The writer changes the
+ * database at once; readers use the snapshot of the last commit.
  */
 final class DiskStore implements RowStore {
+  /** RocksDB's manifest, options and log. */
+  static final long METADATA_BYTES = 2 << 20;
+
   /** What a write buffer adds to an entry. */
   private static final int ENTRY_OVERHEAD = 40;
 
-  /** RocksDB's manifest, options and log. */
-  private static final long METADATA_BYTES = 2 << 20;
+  private static final byte[] REMOVED = new byte[0];
 
   private final Rocks rocks;
-  private final KeyFilter filter;
+  private final LoadedRows loaded;
+  private final KeyFilter present;
+  private final KeyFilter changed;
   private final DiskEntries entries;
   private final WriteOptions writing;
   private final @Nullable KeyFormat joinKey;
   private final int arity;
   private final boolean hasIdentity;
-  private final long loadedKeys;
   private final LongAdder reads = new LongAdder();
   private volatile HotRows hot = new HotRows(0, 0);
   private volatile DiskView view;
   private volatile boolean closed;
   private long rows;
-  private long addedKeys;
   private long bufferedBytes;
+  private long changeBytes;
 
   DiskStore(
       StoreLayout layout,
       Rocks rocks,
-      KeyFilter filter,
-      AtomicLong rowNumbers,
-      long rows,
-      long keys)
-      throws IOException {
+      LoadedRows loaded,
+      KeyFilter present,
+      AtomicLong rowNumbers) {
     this.rocks = rocks;
-    this.filter = filter;
+    this.loaded = loaded;
+    this.present = present;
+    this.changed = new KeyFilter(loaded.keys / 8, layout.isUnique(), rocks.memory);
     this.entries = new DiskEntries(layout, rowNumbers);
     this.writing = rocks.own(new WriteOptions().setDisableWAL(true));
     this.joinKey = layout.isUnique() ? null : layout.joinKey();
     this.arity = layout.arity();
     this.hasIdentity = layout.hasIdentity();
-    this.rows = rows;
-    this.loadedKeys = keys;
+    this.rows = loaded.rows;
     reserveDisk(0);
-    // Ingested rows have sequence number 0. While a snapshot has that number too, a compaction
-    // takes them for overwritten and drops them. One write moves the number on.
-    delete(new byte[Integer.BYTES]);
-    this.view = new DiskView(rocks.db, 1);
-  }
-
-  /** The disk for files of this size, and a running compaction. */
-  static long withRoomToCompact(long bytes) {
-    return bytes + Math.min(bytes, Rocks.COMPACTION_BYTES) + METADATA_BYTES;
+    this.view = new DiskView(loaded, rocks.db, 1);
   }
 
   @Override
   public @Nullable List<RowData> find(Key key) throws IOException {
     while (!closed) {
       DiskView seen = view;
-      if (!filter.mayContain(key.hash())) {
-        return Collections.emptyList();
-      }
       HotRows cache = hot;
       int header = HotRows.header(key);
       byte[] packed = cache.get(key, seen.commit);
       if (packed == null) {
-        packed = seen.read(key, joinKey, arity);
+        if (!present.mayContain(key.hash())) {
+          return Collections.emptyList();
+        }
+        packed = seen.read(key, joinKey, arity, changed.mayContain(key.hash()));
         if (packed == null) {
           continue;
         }
@@ -99,12 +98,12 @@ final class DiskStore implements RowStore {
   @Override
   public void put(Key id, BinaryRowData row) throws IOException {
     if (hasIdentity) {
-      retire(id, joinKey != null);
+      retire(id, false);
     }
     long hash = entries.write(id, row, this::write);
     rows++;
-    addedKeys += filter.add(hash) ? 0 : 1;
-    hot.change(hash, view.commit + 1);
+    present.add(hash);
+    change(hash);
   }
 
   @Override
@@ -113,35 +112,53 @@ final class DiskStore implements RowStore {
   }
 
   /**
-   * @param delete false if the row's entry is about to be overwritten
+   * Takes out the row with this primary key.
+   *
+   * @param forGood false if the entry under that key is about to be overwritten
    */
-  private void retire(Key id, boolean delete) throws IOException {
-    if (joinKey == null && !filter.mayContain(id.hash())) {
+  private void retire(Key id, boolean forGood) throws IOException {
+    if (joinKey == null && !present.mayContain(id.hash())) {
       return;
     }
+    byte[] key = joinKey == null ? DiskKeys.unique(id) : DiskKeys.locator(id);
+    byte[] first = loaded.get(key);
+    byte[] newer = changeOf(key);
+    byte[] value = newer == null ? first : newer;
+    if (value == null || value.length == 0) {
+      return;
+    }
+    rows--;
+    long hash = id.hash();
+    if (joinKey != null) {
+      int joinHash = Bytes.getInt(value, 0);
+      hash = DiskKeys.groupOf(joinHash);
+      remove(DiskKeys.member(joinHash, id), Arrays.equals(first, value));
+    }
+    if (forGood) {
+      remove(key, first != null);
+    }
+    change(hash);
+  }
+
+  private byte @Nullable [] changeOf(byte[] key) throws IOException {
     try {
-      byte[] key = joinKey == null ? DiskKeys.unique(id) : DiskKeys.locator(id);
-      byte[] value = rocks.db.get(key);
-      if (value == null) {
-        return;
-      }
-      rows--;
-      long hash = id.hash();
-      if (joinKey != null) {
-        int joinHash = Bytes.getInt(value, 0);
-        hash = DiskKeys.groupOf(joinHash);
-        delete(DiskKeys.member(joinHash, id));
-      }
-      if (delete) {
-        delete(key);
-      }
-      hot.change(hash, view.commit + 1);
+      return rocks.db.get(key);
     } catch (RocksDBException e) {
       throw Rocks.failure(e);
     }
   }
 
-  private void delete(byte[] key) throws IOException {
+  private void change(long hash) {
+    changed.add(hash);
+    hot.change(hash, view.commit + 1);
+  }
+
+  /** A loaded entry must be covered. Any other goes, and RocksDB reclaims its space. */
+  private void remove(byte[] key, boolean isLoaded) throws IOException {
+    if (isLoaded) {
+      write(key, REMOVED, 0);
+      return;
+    }
     willWrite(key.length);
     try {
       rocks.db.delete(writing, key);
@@ -165,6 +182,7 @@ final class DiskStore implements RowStore {
     if (bufferedBytes + entryBytes > rocks.writeBufferBytes * 3 / 4) {
       rocks.settle();
       bufferedBytes = 0;
+      changeBytes = rocks.fileBytes();
       reserveDisk(entryBytes);
     }
     bufferedBytes += entryBytes;
@@ -172,14 +190,16 @@ final class DiskStore implements RowStore {
 
   /** Reserves for the files, the next write buffer, and the compactions that it may set off. */
   private void reserveDisk(long firstEntryBytes) {
-    long next = Math.max(firstEntryBytes, rocks.writeBufferBytes);
-    rocks.disk.reserve(withRoomToCompact(rocks.fileBytes() + next) - rocks.disk.used());
+    long changes = changeBytes + Math.max(firstEntryBytes, rocks.writeBufferBytes);
+    long needed =
+        loaded.bytes + changes + Math.min(changes, Rocks.COMPACTION_BYTES) + METADATA_BYTES;
+    rocks.disk.reserve(needed - rocks.disk.used());
   }
 
   @Override
   public void commit() {
     DiskView old = view;
-    view = new DiskView(rocks.db, old.commit + 1);
+    view = new DiskView(loaded, rocks.db, old.commit + 1);
     old.close();
   }
 
@@ -198,18 +218,17 @@ final class DiskStore implements RowStore {
     return reads.sum();
   }
 
-  /** The filter was sized for the first keys, and forgets none. */
+  /** Loaded rows keep their space when they are replaced, and the filters forget no key. */
   @Override
   public boolean isWorn() {
-    return addedKeys > loadedKeys + 1024;
+    return changeBytes > loaded.bytes / 2 + METADATA_BYTES || rows < loaded.rows / 2;
   }
 
   @Override
   public void useSpareMemory() {
-    long bytes = rocks.memory.freeForResident();
-    long fileBytes = rocks.fileBytes();
-    long granted = rocks.memory.reserveShare(1, 0, Math.min(bytes * 2 / 3, 2 * fileBytes));
-    hot = new HotRows(granted, fileBytes / Math.max(1, loadedKeys));
+    long most = Math.min(rocks.memory.freeForResident() * 2 / 3, 2 * loaded.bytes);
+    hot =
+        new HotRows(rocks.memory.reserveShare(1, 0, most), loaded.bytes / Math.max(1, loaded.keys));
   }
 
   @Override

@@ -4,7 +4,11 @@ import io.weft.core.row.Key;
 import io.weft.core.row.KeyFormat;
 import io.weft.core.row.PackedRows;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.locks.StampedLock;
+import java.util.function.Consumer;
 import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
@@ -15,24 +19,25 @@ import org.rocksdb.RocksIterator;
 import org.rocksdb.Snapshot;
 
 /**
- * One commit of a store on disk. Native handles must outlive their use, so readers register, and
- * {@link #close} waits for them. A reader never waits: it is turned away, to the next view.
+ * One commit of a store on disk: the loaded rows, under a snapshot of the changes since. Native
+ * handles and mappings must outlive their use, so readers register, and {@link #close} waits for
+ * them. A reader never waits: it is turned away, to the next view.
  */
 final class DiskView implements AutoCloseable {
-  private static final int USUAL_ROW_BYTES = 256;
-
   /** Counts the store's commits. */
   final int commit;
 
-  private final RocksDB db;
+  private final LoadedRows loaded;
+  private final RocksDB changes;
   private final Snapshot snapshot;
   private final ReadOptions options;
   private final StampedLock readers = new StampedLock();
 
-  DiskView(RocksDB db, int commit) {
-    this.db = db;
+  DiskView(LoadedRows loaded, RocksDB changes, int commit) {
+    this.loaded = loaded;
+    this.changes = changes;
     this.commit = commit;
-    this.snapshot = db.getSnapshot();
+    this.snapshot = changes.getSnapshot();
     this.options = new ReadOptions().setSnapshot(snapshot).setPrefixSameAsStart(true);
   }
 
@@ -40,8 +45,10 @@ final class DiskView implements AutoCloseable {
    * The key's rows, packed for {@link HotRows}, or null if this view is closed.
    *
    * @param joinKey null if {@code key} is the primary key
+   * @param changed false if the key is known to have no changes
    */
-  byte @Nullable [] read(Key key, @Nullable KeyFormat joinKey, int arity) throws IOException {
+  byte @Nullable [] read(Key key, @Nullable KeyFormat joinKey, int arity, boolean changed)
+      throws IOException {
     long stamp = readers.tryReadLock();
     if (stamp == 0) {
       return null;
@@ -49,9 +56,19 @@ final class DiskView implements AutoCloseable {
     try {
       PackedRows rows = new PackedRows(HotRows.header(key));
       if (joinKey == null) {
-        readOne(key, rows);
+        readOne(key, changed, rows);
       } else {
-        readMembers(key, joinKey, arity, rows);
+        BinaryRowData row = new BinaryRowData(arity);
+        Key found = new Key();
+        readMembers(
+            DiskKeys.joinHashOf(key.hash()),
+            changed,
+            value -> {
+              row.pointTo(MemorySegmentFactory.wrap(value), 0, value.length);
+              if (joinKey.encode(row, found) && found.equals(key)) {
+                rows.add(ByteBuffer.wrap(value), 0, value.length);
+              }
+            });
       }
       return rows.toArray();
     } catch (RocksDBException e) {
@@ -61,41 +78,52 @@ final class DiskView implements AutoCloseable {
     }
   }
 
-  private void readOne(Key key, PackedRows rows) throws RocksDBException {
+  private void readOne(Key key, boolean changed, PackedRows rows) throws RocksDBException {
     byte[] diskKey = DiskKeys.unique(key);
-    byte[] row = new byte[USUAL_ROW_BYTES];
-    int length = db.get(options, diskKey, row);
-    if (length > row.length) {
-      row = db.get(options, diskKey);
-    }
-    if (length != RocksDB.NOT_FOUND) {
-      rows.add(row, 0, length);
+    byte[] row = changed ? changes.get(options, diskKey) : null;
+    if (row == null) {
+      loaded.find(
+          diskKey, (bytes, at, keyLength, length) -> rows.add(bytes, at + keyLength, length));
+    } else if (row.length > 0) {
+      rows.add(ByteBuffer.wrap(row), 0, row.length);
     }
   }
 
-  private void readMembers(Key key, KeyFormat joinKey, int arity, PackedRows rows)
+  /** Delivers the rows of all join keys with this hash. */
+  private void readMembers(int joinHash, boolean changed, Consumer<byte[]> rows)
       throws RocksDBException {
-    int joinHash = DiskKeys.joinHashOf(key.hash());
-    BinaryRowData row = new BinaryRowData(arity);
-    Key found = new Key();
-    try (RocksIterator entries = db.newIterator(options)) {
-      for (entries.seek(DiskKeys.firstMember(joinHash)); entries.isValid(); entries.next()) {
-        if (!DiskKeys.isLocator(entries.key().length)) {
-          byte[] value = entries.value();
-          row.pointTo(MemorySegmentFactory.wrap(value), 0, value.length);
-          if (joinKey.encode(row, found) && found.equals(key)) {
-            rows.add(value, 0, value.length);
+    Map<ByteBuffer, byte[]> newer = changed ? changedMembers(joinHash) : Map.of();
+    long group = DiskKeys.groupOf(joinHash);
+    loaded.scan(
+        group,
+        group | Integer.toUnsignedLong(-1),
+        (bytes, at, keyLength, length) -> {
+          if (!DiskKeys.isLocator(keyLength)
+              && (newer.isEmpty() || !newer.containsKey(bytes.slice(at, keyLength)))) {
+            rows.accept(LoadedRows.copy(bytes, at + keyLength, length));
           }
+        });
+    newer.values().stream().filter(row -> row.length > 0).forEach(rows);
+  }
+
+  private Map<ByteBuffer, byte[]> changedMembers(int joinHash) throws RocksDBException {
+    Map<ByteBuffer, byte[]> members = new HashMap<>();
+    try (RocksIterator entries = changes.newIterator(options)) {
+      for (entries.seek(DiskKeys.firstMember(joinHash)); entries.isValid(); entries.next()) {
+        byte[] key = entries.key();
+        if (!DiskKeys.isLocator(key.length)) {
+          members.put(ByteBuffer.wrap(key), entries.value());
         }
       }
       entries.status();
     }
+    return members;
   }
 
   @Override
   public void close() {
     readers.asWriteLock().lock();
     options.close();
-    db.releaseSnapshot(snapshot);
+    changes.releaseSnapshot(snapshot);
   }
 }

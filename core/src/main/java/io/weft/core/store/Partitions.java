@@ -16,14 +16,13 @@ import org.apache.flink.util.IOUtils;
 /**
  * Sorts entries that do not fit in memory. Their keys are hashes, so they need no merging: each
  * goes to the file of its key's next bits, and each file is sorted alone, after being split again
- * if it is too large. Every entry is written once before its place in RocksDB, and files go as they
- * are read.
+ * if it is too large. Files go as they are read.
  *
  * <p>An entry in a file is its key's length, its value's length, the key and the value.
  */
 final class Partitions implements Closeable {
   static final int MOST_BITS = 8;
-  private static final int HEADER = 2 * Integer.BYTES;
+  static final int HEADER = 2 * Integer.BYTES;
 
   private final Path base;
   private final int skippedBits;
@@ -31,12 +30,9 @@ final class Partitions implements Closeable {
   private final Budget disk;
   private final OutputStream[] files;
 
-  /** Takes entries in key order. The key is followed by the value. */
+  /** Takes whole entries in key order, and with them the disk that is reserved for them. */
   interface SortedSink {
-    /** Entries that took this many bytes here come next. */
-    void expect(long bytes) throws IOException;
-
-    void put(byte[] bytes, int offset, int keyLength, int valueLength) throws IOException;
+    void put(byte[] bytes, int offset, int keyLength, int entrySize) throws IOException;
   }
 
   /** The file of a key is picked by {@code bits} bits that follow its first {@code skippedBits}. */
@@ -139,8 +135,7 @@ final class Partitions implements Closeable {
       try (FileInputStream in = new FileInputStream(path.toFile())) {
         IOUtils.readFully(in, entries, 0, entries.length);
       }
-      delete(path, size);
-      sink.expect(size);
+      Files.delete(path);
       sort(entries, sink);
       return;
     }
@@ -151,7 +146,8 @@ final class Partitions implements Closeable {
     try (finer) {
       split(path, size, finer.newWriter(memory));
     }
-    delete(path, size);
+    Files.delete(path);
+    disk.release(size);
     for (int next = 0; next < finer.count(); next++) {
       finer.drain(next, memory, sink);
     }
@@ -207,8 +203,7 @@ final class Partitions implements Closeable {
   }
 
   private static void emit(byte[] entries, int at, SortedSink sink) throws IOException {
-    int valueLength = Bytes.getInt(entries, at + Integer.BYTES);
-    sink.put(entries, at + HEADER, Bytes.getInt(entries, at), valueLength);
+    sink.put(entries, at, Bytes.getInt(entries, at), sizeAt(entries, at));
   }
 
   private static int compareKeys(byte[] entries, int left, int right) {
@@ -220,11 +215,6 @@ final class Partitions implements Closeable {
 
   private static int sizeAt(byte[] entries, int at) {
     return HEADER + Bytes.getInt(entries, at) + Bytes.getInt(entries, at + Integer.BYTES);
-  }
-
-  private void delete(Path path, long size) throws IOException {
-    Files.delete(path);
-    disk.release(size);
   }
 
   private Path pathOf(int partition) {

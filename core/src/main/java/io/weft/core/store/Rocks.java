@@ -24,8 +24,7 @@ import org.rocksdb.RocksDBException;
  * little but its write buffers. Nothing needs to survive a crash.
  */
 final class Rocks implements AutoCloseable {
-  static final long LEAST_FILE_BYTES = 2 << 20;
-  static final long MOST_FILE_BYTES = 64 << 20;
+  private static final long LEAST_FILE_BYTES = 2 << 20;
 
   /** The most that a compaction writes before it frees its input. They run one at a time. */
   static final long COMPACTION_BYTES = 1 << 30;
@@ -41,9 +40,6 @@ final class Rocks implements AutoCloseable {
   final SpillFolder folder;
   final long writeBufferBytes;
 
-  /** For files that are built outside and go to the last level, which needs no filter. */
-  final Options bulkOptions;
-
   final RocksDB db;
   private final Deque<AutoCloseable> owned = new ArrayDeque<>();
 
@@ -56,10 +52,12 @@ final class Rocks implements AutoCloseable {
               / BUFFERS;
       folder = own(new SpillFolder(room.directory()));
       loadLibrary(folder.resolve("library"));
-      bulkOptions = own(options(0));
 
       Options options =
-          own(options(10))
+          own(new Options())
+              .setCompressionType(CompressionType.NO_COMPRESSION)
+              .useFixedLengthPrefixExtractor(Integer.BYTES)
+              .setTableFormatConfig(new PlainTableConfig().setStoreIndexInFile(true))
               .setCreateIfMissing(true)
               .setInfoLogLevel(InfoLogLevel.FATAL_LEVEL)
               .setStatsDumpPeriodSec(0)
@@ -131,13 +129,5 @@ final class Rocks implements AutoCloseable {
     NativeLibraryLoader.getInstance().loadLibrary(Files.createDirectory(folder).toString());
     RocksDB.loadLibrary();
     FileUtils.deleteDirectoryQuietly(folder.toFile());
-  }
-
-  private static Options options(int filterBitsPerKey) {
-    return new Options()
-        .setCompressionType(CompressionType.NO_COMPRESSION)
-        .useFixedLengthPrefixExtractor(Integer.BYTES)
-        .setTableFormatConfig(
-            new PlainTableConfig().setBloomBitsPerKey(filterBitsPerKey).setStoreIndexInFile(true));
   }
 }

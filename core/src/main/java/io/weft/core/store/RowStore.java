@@ -45,7 +45,7 @@ public interface RowStore extends Closeable {
     return 0;
   }
 
-  /** Whether so much has changed that a store built anew would be clearly faster. */
+  /** Whether so much has changed that a store built anew would be clearly smaller and faster. */
   default boolean isWorn() {
     return false;
   }

@@ -15,7 +15,7 @@ public interface StoreBuilder extends AutoCloseable {
   }
 
   static StoreBuilder onDisk(StoreLayout layout, Room room) throws IOException {
-    return new DiskBuilder(layout, room);
+    return new DiskBuilder(layout, room, DiskBuilder.FILE_BYTES);
   }
 
   /** Roughly the memory for rows that take {@code bytes} with their primary keys. */
@@ -25,7 +25,7 @@ public interface StoreBuilder extends AutoCloseable {
 
   /** Roughly the disk for rows that take {@code bytes} with their primary keys. */
   static long diskFor(StoreLayout layout, long rows, long bytes) {
-    return DiskStore.withRoomToCompact(bytes + rows * (layout.isUnique() ? 16 : 56));
+    return bytes + rows * (layout.isUnique() ? 10 : 44) + 2 * DiskStore.METADATA_BYTES;
   }
 
   /** One thread's way in. */

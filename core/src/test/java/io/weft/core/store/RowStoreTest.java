@@ -247,13 +247,16 @@ class RowStoreTest {
   }
 
   @Test
-  void aFirstCommitThatSetsOffCompactionsKeepsTheLoadedRows() throws IOException {
+  void aStoreOnDiskIsWornOnceItsChangesOutweighItsLoadedRows() throws IOException {
     List<Item> loaded = List.of(new Item(5000, 0, "loaded"));
     try (RowStore store = build(FoundBy.PRIMARY_KEY, true, room(1 << 20, 1 << 30), loaded)) {
+      assertThat(store.isWorn()).isFalse();
       for (int id = 0; id < 1000; id++) {
-        put(store, FoundBy.PRIMARY_KEY, new Item(id, 0, "x".repeat(500)));
+        put(store, FoundBy.PRIMARY_KEY, new Item(id, 0, "x".repeat(3000)));
       }
       store.commit();
+
+      assertThat(store.isWorn()).isTrue();
 
       assertThat(store.find(key(5000))).map(Item::of).isEqualTo(loaded);
     }
@@ -338,7 +341,7 @@ class RowStoreTest {
       throws IOException {
     try (StoreBuilder builder =
         onDisk
-            ? StoreBuilder.onDisk(by.layout(), room)
+            ? new DiskBuilder(by.layout(), room, 1 << 18)
             : StoreBuilder.inMemory(by.layout(), room)) {
       List<StoreBuilder.Writer> writers = List.of(builder.newWriter(), builder.newWriter());
       for (Item item : items) {

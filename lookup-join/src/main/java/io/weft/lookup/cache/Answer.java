@@ -1,6 +1,7 @@
 package io.weft.lookup.cache;
 
 import io.weft.core.row.PackedRows;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.data.RowData;
@@ -22,7 +23,7 @@ final class Answer {
     private int count;
 
     void add(long id, byte[] row, int length) {
-      rows.add(row, 0, length);
+      rows.add(ByteBuffer.wrap(row), 0, length);
       if (count == ids.length) {
         ids = Arrays.copyOf(ids, 2 * count);
       }

@@ -114,8 +114,9 @@ public final class Cache {
         Delta delta = cursor.changes(served);
         if (!current.advance(delta)) {
           build(cursor, false);
-        } else if (mayMoveUp(current)) {
-          LOG.info("Loading {} again, as there is more room for it now.", spec.feed().name());
+        } else if (mayMoveUp(current)
+            || (current instanceof Replica replica && replica.becameWorn())) {
+          LOG.info("Loading {} again, into less space or a faster place.", spec.feed().name());
           build(cursor, true);
         } else if (delta instanceof Delta.Unchanged) {
           return;
@@ -138,8 +139,12 @@ public final class Cache {
     return crowdedOut && (!(current instanceof Replica replica) || replica.wouldFitInMemory());
   }
 
-  /** Builds a tier beside the current one, and swaps. */
-  private void build(TableFeed.Cursor cursor, boolean secondTry) throws IOException {
+  /**
+   * Builds a tier beside the current one, and swaps.
+   *
+   * @param optional whether the current one is up to date, and can stay if there is no room
+   */
+  private void build(TableFeed.Cursor cursor, boolean optional) throws IOException {
     crowdedOut = false;
     if (!spec.policy().mode().replicates()) {
       serveOnDemand(cursor);
@@ -150,12 +155,12 @@ public final class Cache {
       Replica replica = new Replica(spec, copier, room.memory(), cursor.snapshot());
       stats.loadedSnapshot();
       swap(replica);
-      crowdedOut = !secondTry && replica.isSpilled();
+      crowdedOut = !optional && replica.isSpilled();
       if (!mayMoveUp(replica)) {
         replica.useSpareMemory();
       }
     } catch (TableTooLarge e) {
-      if (secondTry) {
+      if (optional) {
         LOG.info("{} stays as it is. {}", spec.feed().name(), e.getMessage());
         return;
       }

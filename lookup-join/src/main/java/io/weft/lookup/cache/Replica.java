@@ -33,6 +33,7 @@ final class Replica implements Tier {
   private volatile long rows;
   private long tableRows;
   private boolean spoiled;
+  private boolean worn;
 
   Replica(CacheSpec spec, TableCopier copier, Budget memory, TableFeed.Snapshot snapshot)
       throws IOException {
@@ -64,7 +65,7 @@ final class Replica implements Tier {
 
   @Override
   public boolean advance(Delta delta) throws IOException {
-    if (spoiled || store.isWorn()) {
+    if (spoiled) {
       return false;
     }
     try {
@@ -111,6 +112,13 @@ final class Replica implements Tier {
     tableRows += store.rows() - rows;
     rows = store.rows();
     return true;
+  }
+
+  /** True once, when loading the table again would reclaim much. */
+  boolean becameWorn() {
+    boolean before = worn;
+    worn = store.isWorn() || before;
+    return worn && !before;
   }
 
   boolean isSpilled() {
