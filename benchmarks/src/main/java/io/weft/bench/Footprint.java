@@ -105,7 +105,7 @@ final class Footprint implements AutoCloseable {
     return heap;
   }
 
-  static double liveHeap() {
+  private static double liveHeap() {
     System.gc();
     return ManagementFactory.getMemoryPoolMXBeans().stream()
         .filter(pool -> pool.getType() == MemoryType.HEAP)

@@ -52,7 +52,7 @@ final class SlotsLookup extends LookupWorkload {
           return status;
         }
         if (waiting.add(subtask) && waiting.size() == parallelism) {
-          arena.note(HELD, Footprint.liveHeap() - before);
+          arena.note(HELD, Footprint.settledHeap() - before);
           weighed.complete(true);
         }
         return InputStatus.NOTHING_AVAILABLE;
