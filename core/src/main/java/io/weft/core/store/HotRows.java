@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
  * The most wanted keys of a store on disk, with their {@link PackedRows}. Thread-safe, with no
  * lock.
  *
- * <p>A miss here costs about a microsecond, less than a general cache spends on its bookkeeping. So
- * each key has one slot, whose entry earns credit with hits and loses it with other keys' misses.
+ * <p>A miss here costs a few hundred nanoseconds, less than a general cache spends on its
+ * bookkeeping. So each key has one slot, whose entry earns credit with hits and loses it with other
+ * keys' misses.
  *
  * <p>Nothing is invalidated. An entry notes the commit that it was read at, and the writer notes
  * for each slot the last commit that changed one of its keys, before it publishes that commit. An

@@ -1,4 +1,4 @@
-/** The local row store: heap pages, and RocksDB beyond the memory budget. */
+/** The local row store: heap pages, and local disk beyond the memory budget. */
 @NullMarked
 package io.weft.core.store;
 
