@@ -2,12 +2,11 @@ package io.weft.sql;
 
 import io.weft.core.group.WideTable;
 import io.weft.paimon.WideLayout;
+import io.weft.paimon.read.ExactFilters;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.expressions.AggregateExpression;
@@ -19,7 +18,6 @@ import org.apache.paimon.CoreOptions.ChangelogProducer;
 import org.apache.paimon.flink.PaimonDataStreamScanProvider;
 import org.apache.paimon.flink.source.DataTableSource;
 import org.apache.paimon.options.Options;
-import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
 
@@ -69,11 +67,7 @@ final class WideTableSource extends WeftTableSource {
     Result result = super.applyFilters(offered);
     if (unbounded && predicate != null) {
       // Pruning a changelog by value could part a -U from its +U.
-      Set<String> values = new HashSet<>(wide.type().getFieldNames());
-      wide.key().forEach(values::remove);
-      var onKey =
-          PredicateBuilder.excludePredicateWithFields(PredicateBuilder.splitAnd(predicate), values);
-      predicate = onKey.isEmpty() ? null : PredicateBuilder.and(onKey);
+      predicate = ExactFilters.onKey(predicate, table);
     }
     return result;
   }

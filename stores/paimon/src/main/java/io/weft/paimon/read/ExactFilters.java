@@ -11,8 +11,10 @@ import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getSc
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoField;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
@@ -24,7 +26,10 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.paimon.flink.PredicateConverter;
 import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.predicate.PredicateBuilder;
+import org.apache.paimon.table.Table;
 import org.apache.paimon.types.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Picks the filters for which Paimon's answer is Flink's. Paimon casts a literal to its column's
@@ -78,6 +83,17 @@ public final class ExactFilters {
       }
     }
     return filter;
+  }
+
+  /**
+   * The parts of a filter that test only the primary key, and so hold for all of a key's records.
+   */
+  public static @Nullable Predicate onKey(Predicate filter, Table table) {
+    Set<String> values = new HashSet<>(table.rowType().getFieldNames());
+    table.primaryKeys().forEach(values::remove);
+    List<Predicate> parts =
+        PredicateBuilder.excludePredicateWithFields(PredicateBuilder.splitAnd(filter), values);
+    return parts.isEmpty() ? null : PredicateBuilder.and(parts);
   }
 
   private static boolean isExact(ResolvedExpression filter) {

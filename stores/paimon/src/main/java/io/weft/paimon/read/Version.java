@@ -7,10 +7,8 @@ import io.weft.core.port.RowSink;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.flink.table.data.RowData;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.Snapshot;
@@ -174,11 +172,7 @@ final class Version {
         || options.mergeEngine() == CoreOptions.MergeEngine.DEDUPLICATE) {
       return filter;
     }
-    Set<String> values = new HashSet<>(table.rowType().getFieldNames());
-    table.primaryKeys().forEach(values::remove);
-    List<Predicate> onKey =
-        PredicateBuilder.excludePredicateWithFields(PredicateBuilder.splitAnd(filter), values);
-    return onKey.isEmpty() ? null : PredicateBuilder.and(onKey);
+    return ExactFilters.onKey(filter, table);
   }
 
   private static Map<String, String> options(
