@@ -1,0 +1,5 @@
+/** The adapter for PostgreSQL, of which Hologres is a dialect. */
+@NullMarked
+package io.weft.postgres;
+
+import org.jspecify.annotations.NullMarked;
