@@ -8,14 +8,10 @@ import io.weft.core.row.RowEncoder;
 import io.weft.core.store.Workers;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -26,22 +22,19 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Reads keys from the store in batches. A free lane takes whatever is waiting, so a lone key goes
- * at once and batches grow under load. A key always takes the same lane, so a later lookup of it
+ * at once and batches grow under load. A key is in one batch at a time, so a later lookup of it
  * never sees an older row. Callers bound how many keys wait.
  */
 final class StoreReads implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StoreReads.class);
-  private static final int MAX_BATCH = 10_000;
 
   private final CacheSpec spec;
   private final Supplier<@Nullable Commit> commit;
   private final Runnable onFailure;
   private final LoadStats stats;
-  private final List<Lane> lanes = new ArrayList<>();
+  private final Backlog backlog = new Backlog();
   private final List<Thread> threads = new ArrayList<>();
   private volatile boolean closed;
-
-  private record Request(Probe probe, CompletableFuture<Answer> answer) {}
 
   /**
    * @param commit what to read at; asked after a batch has been taken
@@ -54,28 +47,28 @@ final class StoreReads implements AutoCloseable {
     this.commit = commit;
     this.stats = stats;
     for (int i = 0; i < spec.reader().sessions(); i++) {
-      Lane lane = new Lane();
-      lanes.add(lane);
-      threads.add(Workers.start("weft-read " + spec.feed().name() + " #" + i, lane::run));
+      threads.add(Workers.start("weft-read " + spec.feed().name() + " #" + i, new Lane()::run));
     }
   }
 
   /** The future fails with {@link Closed} if these reads are closed first. */
   CompletableFuture<Answer> read(Probe probe) {
-    Request request = new Request(probe, new CompletableFuture<>());
-    Lane lane = lanes.get(Math.floorMod(probe.hashCode(), lanes.size()));
-    lane.waiting.add(request);
+    CompletableFuture<Answer> answer = backlog.add(probe);
     if (closed) {
-      lane.abandon();
+      abandon();
     }
-    return request.answer;
+    return answer;
   }
 
   @Override
   public void close() {
     closed = true;
     Workers.stop(threads);
-    lanes.forEach(Lane::abandon);
+    abandon();
+  }
+
+  private void abandon() {
+    backlog.clear().forEach(request -> request.fail(new Closed()));
   }
 
   /** The read was not made, and another tier may take it. */
@@ -88,7 +81,6 @@ final class StoreReads implements AutoCloseable {
   }
 
   private final class Lane {
-    private final BlockingQueue<Request> waiting = new LinkedBlockingQueue<>();
     private final KeyFormat joinKey = spec.layout().joinKey();
     private final KeyFormat identity = spec.layout().shape().identity();
     private final RowEncoder encoder = spec.layout().shape().newEncoder();
@@ -96,37 +88,26 @@ final class StoreReads implements AutoCloseable {
     private KeyReader.@Nullable Session session;
 
     void run() {
-      List<Request> batch = new ArrayList<>();
       try {
         while (!closed) {
-          batch.add(waiting.take());
-          waiting.drainTo(batch, MAX_BATCH - 1);
+          Map<Key, Backlog.Request> batch = backlog.take();
           serve(batch);
-          batch.clear();
+          backlog.release(batch);
         }
       } catch (InterruptedException closing) {
-        waiting.addAll(batch);
+        // Its batch is still out, where the closing thread finds it.
       } finally {
         IOUtils.closeQuietly(session);
       }
     }
 
-    void abandon() {
-      for (Request request = waiting.poll(); request != null; request = waiting.poll()) {
-        request.answer.completeExceptionally(new Closed());
-      }
-    }
-
-    private void serve(List<Request> batch) throws InterruptedException {
+    private void serve(Map<Key, Backlog.Request> batch) throws InterruptedException {
       for (int failures = 0; ; failures++) {
         try {
           long start = System.nanoTime();
-          Map<Key, Answer.Builder> answers = read(batch);
+          read(batch);
           stats.succeeded(start);
-          for (Request request : batch) {
-            request.answer.complete(
-                Objects.requireNonNull(answers.get(request.probe.key())).build());
-          }
+          batch.values().forEach(Backlog.Request::complete);
           return;
         } catch (Throwable failure) {
           if (closed) {
@@ -140,7 +121,7 @@ final class StoreReads implements AutoCloseable {
                 new IOException(
                     "Cannot look up keys in " + spec.feed().name() + ": " + failure.getMessage(),
                     failure);
-            batch.forEach(request -> request.answer.completeExceptionally(cause));
+            batch.values().forEach(request -> request.fail(cause));
             return;
           }
           LOG.warn("Cannot look up keys in {}. Trying again.", spec.feed().name(), failure);
@@ -150,13 +131,11 @@ final class StoreReads implements AutoCloseable {
       }
     }
 
-    private Map<Key, Answer.Builder> read(List<Request> batch) throws IOException {
-      Map<Key, Answer.Builder> answers = new HashMap<>(2 * batch.size());
+    private void read(Map<Key, Backlog.Request> batch) throws IOException {
       List<RowData> keys = new ArrayList<>(batch.size());
-      for (Request request : batch) {
-        if (answers.putIfAbsent(request.probe.key(), new Answer.Builder()) == null) {
-          keys.add(Objects.requireNonNull(request.probe.values()));
-        }
+      for (Backlog.Request request : batch.values()) {
+        request.rows = new Answer.Builder();
+        keys.add(request.values);
       }
       if (session == null) {
         session = spec.reader().open(spec.layout().keyColumns());
@@ -165,14 +144,13 @@ final class StoreReads implements AutoCloseable {
           keys,
           commit.get(),
           row -> {
-            Answer.Builder answer = joinKey.encode(row, key) ? answers.get(key) : null;
-            if (answer != null) {
+            Backlog.Request request = joinKey.encode(row, key) ? batch.get(key) : null;
+            if (request != null) {
               identity.encode(row, key);
               BinaryRowData stored = encoder.encode(row);
-              answer.add(key.hash(), RowEncoder.bytesOf(stored), stored.getSizeInBytes());
+              request.rows.add(key.hash(), RowEncoder.bytesOf(stored), stored.getSizeInBytes());
             }
           });
-      return answers;
     }
   }
 }

@@ -1,0 +1,64 @@
+package io.weft.lookup.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.row.Key;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
+import org.apache.flink.table.data.GenericRowData;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(20)
+class BacklogTest {
+  private final Backlog backlog = new Backlog();
+
+  @Test
+  void oneBatchTakesAllKeysAndAnswersEveryLookupOfEach() throws InterruptedException {
+    List<CompletableFuture<Answer>> lookups = List.of(add(3), add(1), add(3), add(2));
+
+    Map<Key, Backlog.Request> batch = backlog.take();
+    batch.values().forEach(Backlog.Request::complete);
+
+    assertThat(keys(batch)).containsExactly(3L, 1L, 2L);
+    assertThat(lookups).allMatch(CompletableFuture::isDone);
+  }
+
+  @Test
+  void aKeyThatIsBeingReadWaitsForAReadOfItsOwn() throws InterruptedException {
+    var unused = add(1);
+    Map<Key, Backlog.Request> first = backlog.take();
+    CompletableFuture<Answer> later = add(1);
+    unused = add(2);
+
+    assertThat(keys(backlog.take())).containsExactly(2L);
+    first.values().forEach(Backlog.Request::complete);
+    backlog.release(first);
+
+    assertThat(later).isNotDone();
+    assertThat(keys(backlog.take())).containsExactly(1L);
+  }
+
+  @Test
+  void aBatchIsBoundedAndClearingFindsEveryRequest() throws InterruptedException {
+    List<CompletableFuture<Answer>> lookups =
+        LongStream.range(0, 10_005).mapToObj(this::add).toList();
+
+    assertThat(backlog.take()).hasSize(10_000);
+    backlog.clear().forEach(request -> request.fail(new StoreReads.Closed()));
+
+    assertThat(lookups).allMatch(CompletableFuture::isCompletedExceptionally);
+  }
+
+  private CompletableFuture<Answer> add(long value) {
+    Key key = new Key();
+    key.add(value);
+    return backlog.add(new Probe(key, GenericRowData.of(value)));
+  }
+
+  private static List<Long> keys(Map<Key, Backlog.Request> batch) {
+    return batch.keySet().stream().map(key -> key.word(0)).toList();
+  }
+}
