@@ -6,8 +6,10 @@ import io.weft.core.row.KeyFormat;
 import io.weft.core.store.StoreLayout;
 import io.weft.lookup.cache.CachePolicy;
 import io.weft.lookup.cache.CacheSpec;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
+import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.expressions.ResolvedExpression;
 
 /**
@@ -17,6 +19,12 @@ import org.apache.flink.table.expressions.ResolvedExpression;
  */
 public record Dimension(
     TableFeed feed, KeyReader reader, CachePolicy policy, Predicate<ResolvedExpression> applies) {
+
+  /** Plans the lookup that the planner asks for. */
+  public LookupSpec lookup(LookupTableSource.LookupContext asked) {
+    return lookup(
+        Arrays.stream(asked.getKeys()).map(path -> path[0]).toList(), asked.preferCustomShuffle());
+  }
 
   /** Plans a lookup by these selected columns, with no I/O. */
   public LookupSpec lookup(List<Integer> joinColumns, boolean shuffled) {

@@ -23,6 +23,7 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
@@ -35,6 +36,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves a table's options. Flink's {@code lookup.*} ones apply where no {@code weft.*} does. */
 public final class Policies {
+  /** Those of Flink's lookup options that are read here. */
+  public static final List<ConfigOption<?>> FLINK_OPTIONS =
+      List.of(
+          CACHE_TYPE,
+          MAX_RETRIES,
+          PARTIAL_CACHE_MAX_ROWS,
+          PARTIAL_CACHE_EXPIRE_AFTER_WRITE,
+          PARTIAL_CACHE_EXPIRE_AFTER_ACCESS,
+          PARTIAL_CACHE_CACHE_MISSING_KEY,
+          FULL_CACHE_RELOAD_STRATEGY,
+          FULL_CACHE_PERIODIC_RELOAD_INTERVAL,
+          FULL_CACHE_PERIODIC_RELOAD_SCHEDULE_MODE,
+          FULL_CACHE_TIMED_RELOAD_ISO_TIME,
+          FULL_CACHE_TIMED_RELOAD_INTERVAL_IN_DAYS);
+
   private static final long LEAST_MEMORY = 4 << 20;
   private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
 

@@ -1,6 +1,7 @@
 package io.weft.sink;
 
 import io.weft.core.group.Group;
+import io.weft.core.group.PlainTable;
 import io.weft.core.group.WideTable;
 import java.io.Serializable;
 import java.util.Collection;
@@ -15,11 +16,12 @@ import org.apache.flink.types.RowKind;
  * @param groups the groups that it may write. Every row writes a sole group; of several, a row
  *     writes those whose first column is not NULL.
  */
-public record Insert(WideTable table, List<Group> groups) implements Serializable {
+public record Insert(WideTable table, List<Group> groups, Retracting retracting)
+    implements Serializable {
 
   /** An insert with no column list. */
   public static Insert ofAllColumns(WideTable table) {
-    return new Insert(table, table.groups());
+    return new Insert(table, table.groups(), Retracting.ALL);
   }
 
   /** An insert that lists {@code columns}, which must be whole groups besides the key. */
@@ -28,6 +30,24 @@ public record Insert(WideTable table, List<Group> groups) implements Serializabl
         table.groups().stream()
             .filter(group -> group.columns().stream().anyMatch(columns::contains))
             .toList();
+    checkWhole(table, groups, columns);
+    if (groups.isEmpty()) {
+      throw new ValidationException(
+          String.format(
+              "Cannot insert into %s: the column list names only the key %s. List the columns of"
+                  + " at least one group.",
+              table.name(), table.key()));
+    }
+    return new Insert(table, groups, Retracting.ALL);
+  }
+
+  /** An insert of {@code columns} into what {@link PlainTable#writing} makes of them. */
+  public static Insert ofPlain(WideTable table, Collection<String> columns, Retracting retracting) {
+    checkWhole(table, table.groups(), columns);
+    return new Insert(table, table.groups(), retracting);
+  }
+
+  private static void checkWhole(WideTable table, List<Group> groups, Collection<String> columns) {
     for (Group group : groups) {
       for (String column : group.columns()) {
         if (!columns.contains(column)) {
@@ -39,14 +59,6 @@ public record Insert(WideTable table, List<Group> groups) implements Serializabl
         }
       }
     }
-    if (groups.isEmpty()) {
-      throw new ValidationException(
-          String.format(
-              "Cannot insert into %s: the column list names only the key %s. List the columns of"
-                  + " at least one group.",
-              table.name(), table.key()));
-    }
-    return new Insert(table, groups);
   }
 
   /**
@@ -54,6 +66,13 @@ public record Insert(WideTable table, List<Group> groups) implements Serializabl
    * ChangelogNormalize unless a delete would otherwise lack its sequence.
    */
   public ChangelogMode changelogMode(ChangelogMode offered) {
+    if (table.key().isEmpty()) {
+      return retracting == Retracting.NONE ? offered : ChangelogMode.insertOnly();
+    }
+    if (groups.stream().allMatch(group -> group.leaders().isEmpty())) {
+      // With no sequence, order is the planner's to keep. A -U tells of a key that has changed.
+      return retracting == Retracting.ALL ? offered : ChangelogMode.upsert(true);
+    }
     if (groups.size() > 1 || groups.get(0).order() == Group.Order.SEQUENCE) {
       return ChangelogMode.all();
     }
@@ -62,8 +81,8 @@ public record Insert(WideTable table, List<Group> groups) implements Serializabl
     if (offered.contains(RowKind.UPDATE_BEFORE)) {
       return ChangelogMode.upsert(true);
     }
-    ChangelogMode.Builder retracting = ChangelogMode.newBuilder().keyOnlyDeletes(true);
-    ChangelogMode.all().getContainedKinds().forEach(retracting::addContainedKind);
-    return retracting.build();
+    ChangelogMode.Builder all = ChangelogMode.newBuilder().keyOnlyDeletes(true);
+    ChangelogMode.all().getContainedKinds().forEach(all::addContainedKind);
+    return all.build();
   }
 }

@@ -29,6 +29,10 @@ final class MergeBuffer {
   private final PatchReader incoming;
   private final PatchReader held;
   private final int capacity;
+
+  /** Without a key, every patch is an entry of its own. */
+  private final boolean keyed;
+
   private final int offsetsSize;
 
   private byte[] bytes = new byte[MIN_BYTES];
@@ -56,6 +60,7 @@ final class MergeBuffer {
 
   MergeBuffer(WideTable table, int capacity) {
     this.capacity = capacity;
+    keyed = !table.key().isEmpty();
     rules = table.mergeRules();
     incoming = new PatchReader(table);
     held = new PatchReader(table);
@@ -70,6 +75,18 @@ final class MergeBuffer {
     return keys > 0 && cost(patch) > room();
   }
 
+  boolean isEmpty() {
+    return keys + waitingCount == 0;
+  }
+
+  /** Whether it holds this many keys or more. */
+  boolean holds(int count) {
+    if (keys + waitingCount >= count) {
+      mergeWaiting();
+    }
+    return keys >= count;
+  }
+
   private long room() {
     return capacity - used - (long) keys * INDEX_BYTES_PER_KEY;
   }
@@ -80,7 +97,7 @@ final class MergeBuffer {
 
   void add(Patch patch) {
     waiting[waitingCount] = patch;
-    waitingHashes[waitingCount++] = hash(patch.bytes(), patch.keyEnd());
+    waitingHashes[waitingCount++] = keyed ? patch.keyHash() : 0;
     waitingCost += cost(patch);
     if (waitingCount == BATCH) {
       mergeWaiting();
@@ -175,21 +192,9 @@ final class MergeBuffer {
     Arrays.fill(bytes, entry, entry + offsetsSize, (byte) 0);
     System.arraycopy(source, 0, bytes, entry + offsetsSize, keySize);
     used += offsetsSize + keySize;
-    slots[slot] = ((long) hash << 32) | (entry + 1);
+    slots[slot] = keyed ? ((long) hash << 32) | (entry + 1) : 0;
     entries[keys++] = entry;
     return entry;
-  }
-
-  /**
-   * A binary row is whole words. The store's partitioner uses another hash, so slots fill evenly.
-   */
-  private static int hash(byte[] source, int keySize) {
-    long hash = 0;
-    for (int at = Integer.BYTES; at < keySize; at += Long.BYTES) {
-      hash = (hash ^ Bytes.getLong(source, at)) * 0x9E3779B97F4A7C15L;
-      hash ^= hash >>> 32;
-    }
-    return (int) ((hash * 0x9E3779B97F4A7C15L) >>> 32);
   }
 
   private void growIndex() {

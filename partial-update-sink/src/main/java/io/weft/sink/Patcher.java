@@ -83,6 +83,9 @@ final class Patcher {
   }
 
   private boolean writes(GroupPlan plan, RowData row, boolean retracts) {
+    if (plan.group.order() == Group.Order.REMOVAL) {
+      return row.getRowKind() == RowKind.DELETE;
+    }
     boolean sole = plans.length == 1;
     boolean arrival = plan.group.order() == Group.Order.ARRIVAL;
     for (int leader : plan.leaders) {
@@ -118,20 +121,24 @@ final class Patcher {
     return true;
   }
 
+  /** Whether the patch of a {@code +U} makes that of a {@code -U} for its key redundant. */
+  boolean supersedes(Patch update, Patch retraction) {
+    for (before.open(retraction); before.next(); ) {
+      if (!seekGroup(update) || !rules[before.group()].replaces(after.row(), before.row())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /**
-   * Whether the patch of a {@code +U} makes that of its own {@code -U} redundant.
+   * Checks a {@code +U}, which is {@code row}, against its own {@code -U}.
    *
-   * @param row the {@code +U}
    * @throws IllegalArgumentException if the {@code -U} would win, and so delete a live row
    */
-  boolean supersedes(Patch update, Patch retraction, RowData row) {
-    boolean all = true;
+  void checkRises(Patch update, Patch retraction, RowData row) {
     for (before.open(retraction); before.next(); ) {
-      boolean found = false;
-      for (after.open(update); !found && after.next(); ) {
-        found = after.group() == before.group();
-      }
-      if (found && !rules[before.group()].replaces(after.row(), before.row())) {
+      if (seekGroup(update) && !rules[before.group()].replaces(after.row(), before.row())) {
         List<String> sequence = table.groups().get(before.group()).sequence();
         throw failure(
             row,
@@ -142,9 +149,20 @@ final class Patcher {
             "A sequence must never fall; for the output of a GROUP BY use an arrival group,"
                 + " 'fields.<c>.arrival-group'");
       }
-      all &= found;
     }
-    return all;
+  }
+
+  /**
+   * Moves {@link #after} to the update's part for the group that {@link #before} is at, if it has
+   * one.
+   */
+  private boolean seekGroup(Patch update) {
+    for (after.open(update); after.next(); ) {
+      if (after.group() == before.group()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private RowEncoder encoder(List<String> columns) {

@@ -44,13 +44,6 @@ public final class WideWriter {
   /** Shuffles the patches of all inserts once, merges them and writes them to {@code store}. */
   public static DataStreamSink<?> write(
       DataStream<Patch> patches, WideTable table, PatchSink store, ReadableConfig options) {
-    MemorySize buffer = options.get(BUFFER_SIZE);
-    if (buffer.compareTo(MAX_BUFFER_SIZE) > 0) {
-      throw new ValidationException(
-          String.format(
-              "Cannot use '%s' = '%s' on %s. Use at most %s.",
-              BUFFER_SIZE.key(), buffer, table.name(), MAX_BUFFER_SIZE));
-    }
     int preferred =
         Math.max(patches.getParallelism(), patches.getExecutionEnvironment().getParallelism());
     var merged =
@@ -59,8 +52,19 @@ public final class WideWriter {
             .transform(
                 "WeftMerge[" + table.name() + "]",
                 PatchType.INSTANCE,
-                new MergeOperator(table, (int) buffer.getBytes()));
+                new MergeOperator(table, bufferBytes(table, options)));
     merged.getTransformation().setParallelism(store.parallelism(preferred));
     return store.attach(merged);
+  }
+
+  static int bufferBytes(WideTable table, ReadableConfig options) {
+    MemorySize buffer = options.get(BUFFER_SIZE);
+    if (buffer.compareTo(MAX_BUFFER_SIZE) > 0) {
+      throw new ValidationException(
+          String.format(
+              "Cannot use '%s' = '%s' on %s. Use at most %s.",
+              BUFFER_SIZE.key(), buffer, table.name(), MAX_BUFFER_SIZE));
+    }
+    return (int) buffer.getBytes();
   }
 }

@@ -98,13 +98,15 @@ final class Origin {
   Dimension dimension(
       List<String> columns, List<Condition> conditions, Map<String, String> options) {
     DynamicTableSource source = source(options);
-    if (!(source instanceof DimensionSource served)) {
+    if (!(source instanceof DimensionSource)) {
       throw new ValidationException(
           String.format(
               "Cannot look up in %s: its source, %s, is not Weft's. Use an ordinary table of a"
-                  + " 'weft-paimon' catalog.",
+                  + " 'weft-paimon' catalog, or one of Weft's connectors.",
               name(), source.asSummaryString()));
     }
+    // A table that is refused says why here.
+    source = source.copy();
     if (!conditions.isEmpty()) {
       ((SupportsFilterPushDown) source)
           .applyFilters(conditions.stream().flatMap(each -> each.parts().stream()).toList());
@@ -112,7 +114,7 @@ final class Origin {
     Projection projection = projection(columns);
     ((SupportsProjectionPushDown) source)
         .applyProjection(projection.toNestedIndexes(), projection.project(row));
-    Dimension dimension = served.dimension();
+    Dimension dimension = ((DimensionSource) source).dimension();
     for (Condition condition : conditions) {
       if (!condition.parts().stream().allMatch(dimension.applies())) {
         throw Condition.refuse(condition.text(), name());

@@ -4,32 +4,60 @@ import io.weft.core.group.Group;
 import io.weft.core.group.GroupOptions;
 import io.weft.lookup.LookupOptions;
 import io.weft.sink.WideWriter;
+import io.weft.sql.postgres.PostgresOptions;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ValidationException;
 
 /** Every {@code weft.*} option that a table can have. */
-final class WeftOptions {
+public final class WeftOptions {
 
   static final List<ConfigOption<?>> ALL =
       Stream.concat(
-              Stream.of(GroupOptions.JOIN, GroupOptions.REQUIRED, WideWriter.BUFFER_SIZE),
+              Stream.of(
+                  GroupOptions.JOIN,
+                  GroupOptions.REQUIRED,
+                  WideWriter.BUFFER_SIZE,
+                  PostgresOptions.CREATE_TABLE),
               LookupOptions.ALL.stream())
           .toList();
 
   private WeftOptions() {}
 
   /** Refuses unknown {@code weft.*} options, malformed values, and options that lack a join. */
-  static void check(String table, Map<String, String> options) {
-    List<String> known = ALL.stream().map(ConfigOption::key).toList();
+  public static void check(String table, Map<String, String> options) {
+    checkAmong(table, options, key -> key.startsWith("weft."), ALL);
+    if (!options.containsKey(GroupOptions.JOIN.key())) {
+      if (options.containsKey(GroupOptions.REQUIRED.key())) {
+        throw lacksJoin(table, GroupOptions.REQUIRED.key());
+      }
+      for (Group group : GroupOptions.groups(options)) {
+        if (group.order() == Group.Order.ARRIVAL) {
+          throw lacksJoin(table, group.optionKey());
+        }
+      }
+    }
+  }
+
+  /**
+   * Refuses an option that is {@code checked} but not {@code valid}, and a malformed value of one
+   * that is.
+   */
+  public static void checkAmong(
+      String table,
+      Map<String, String> options,
+      Predicate<String> checked,
+      List<ConfigOption<?>> valid) {
+    List<String> known = valid.stream().map(ConfigOption::key).toList();
     for (String key : options.keySet()) {
-      if (key.startsWith("weft.") && !known.contains(key)) {
+      if (checked.test(key) && !known.contains(key)) {
         throw new ValidationException(
             String.format(
                 "Cannot use option '%s' on %s: Weft has no such option. Did you mean '%s'?",
@@ -37,7 +65,7 @@ final class WeftOptions {
       }
     }
     Configuration values = Configuration.fromMap(options);
-    for (ConfigOption<?> option : ALL) {
+    for (ConfigOption<?> option : valid) {
       try {
         values.get(option);
       } catch (IllegalArgumentException e) {
@@ -51,16 +79,6 @@ final class WeftOptions {
             e);
       }
     }
-    if (!values.contains(GroupOptions.JOIN)) {
-      if (values.contains(GroupOptions.REQUIRED)) {
-        throw lacksJoin(table, GroupOptions.REQUIRED.key());
-      }
-      for (Group group : GroupOptions.groups(options)) {
-        if (group.order() == Group.Order.ARRIVAL) {
-          throw lacksJoin(table, group.optionKey());
-        }
-      }
-    }
   }
 
   private static ValidationException lacksJoin(String table, String key) {
@@ -70,7 +88,8 @@ final class WeftOptions {
             key, table));
   }
 
-  private static String nearest(String key, Collection<String> known) {
+  /** The known option that is closest in spelling. */
+  public static String nearest(String key, Collection<String> known) {
     return known.stream().min(Comparator.comparingInt(k -> editDistance(key, k))).orElseThrow();
   }
 

@@ -6,9 +6,10 @@ import io.weft.lookup.LookupProviders;
 import io.weft.lookup.LookupSpec;
 import io.weft.lookup.ShardPartitioner;
 import io.weft.paimon.read.ExactFilters;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
+import org.apache.flink.table.connector.source.abilities.SupportsLookupCustomShuffle.InputDataPartitioner;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.paimon.flink.source.DataTableSource;
@@ -70,8 +71,7 @@ class WeftTableSource extends DataTableSource implements DimensionSource {
     if (!PaimonLookups.serves((FileStoreTable) table)) {
       return super.getLookupRuntimeProvider(lookup);
     }
-    List<Integer> joinColumns = Arrays.stream(lookup.getKeys()).map(path -> path[0]).toList();
-    planned = dimension().lookup(joinColumns, lookup.preferCustomShuffle());
+    planned = dimension().lookup(lookup);
     return LookupProviders.of(planned);
   }
 

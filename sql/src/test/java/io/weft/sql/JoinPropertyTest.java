@@ -3,6 +3,7 @@ package io.weft.sql;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.postgres.Database;
 import io.weft.sql.testing.Changes;
 import io.weft.sql.testing.Job;
 import io.weft.sql.testing.Lake;
@@ -15,7 +16,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +31,7 @@ class JoinPropertyTest {
   private static final int ROUNDS = 6;
   private static final List<String> JOINS = List.of("inner", "left", "full");
 
+  @RegisterExtension final Database db = new Database();
   @RegisterExtension final Lake lake = new Lake();
 
   @ParameterizedTest
@@ -41,6 +45,26 @@ class JoinPropertyTest {
           3 | 4 | true  | "'changelog-producer' = 'lookup', 'bucket' = '3', 'deletion-vectors.enabled' = 'true'"
           """)
   void equalsNaiveJoin(long seed, int count, boolean streamed, String options) {
+    check(seed, count, streamed, table -> options, lake::compact);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"4, 2", "5, 4"})
+  void equalsNaiveJoinOnPostgres(long seed, int count) {
+    check(
+        seed,
+        count,
+        false,
+        table -> db.options(table) + ", 'weft.create-table' = 'true'",
+        table -> db.execute("VACUUM " + table));
+  }
+
+  private void check(
+      long seed,
+      int count,
+      boolean streamed,
+      UnaryOperator<String> options,
+      Consumer<String> compact) {
     Random random = new Random(seed);
     Session writer = lake.streaming(2).restarting();
     List<RandomStream> streams = new ArrayList<>();
@@ -49,7 +73,7 @@ class JoinPropertyTest {
     }
     List<String> inserts = new ArrayList<>();
     for (String join : JOINS) {
-      writer.execute(ddl(join, streams, options));
+      lake.create(writer, ddl(join, streams, options.apply("t_" + join)));
       streams.forEach(stream -> inserts.add(stream.insertInto("t_" + join)));
     }
     Job job = writer.start(inserts.toArray(String[]::new));
@@ -73,7 +97,7 @@ class JoinPropertyTest {
         changelogs.values().forEach(changes -> changes.await(1));
         changelogs.get("left").failOnce();
       } else if (!streamed && round == 3) {
-        JOINS.forEach(join -> lake.compact("t_" + join));
+        JOINS.forEach(join -> compact.accept("t_" + join));
       }
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.sql.testing.Lake;
+import io.weft.sql.testing.Prober;
 import io.weft.sql.testing.Script;
 import io.weft.sql.testing.Session;
 import java.io.IOException;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.weft.sql.testing.Changes;
 import io.weft.sql.testing.Lake;
 import io.weft.sql.testing.Metrics;
+import io.weft.sql.testing.Prober;
 import io.weft.sql.testing.Script;
 import io.weft.sql.testing.Session;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package io.weft.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.postgres.Database;
 import io.weft.sql.testing.Changes;
 import io.weft.sql.testing.Job;
 import io.weft.sql.testing.Lake;
@@ -25,6 +26,7 @@ class WideCasesTest {
   static final String ORDERS = "id INT, status STRING, ver BIGINT";
   static final String PAY = "id INT, amount INT, ver BIGINT";
 
+  @RegisterExtension final Database db = new Database();
   @RegisterExtension final Lake lake = new Lake();
 
   static String wide(String options) {
@@ -49,7 +51,7 @@ class WideCasesTest {
         "'bucket' = '1', 'deletion-vectors.enabled' = 'true'"
       })
   void equalsTheJoin(String options) {
-    Session sql = lake.streaming(2).execute(wide(options));
+    Session sql = lake.create(lake.streaming(2), wide(options));
     Script orders = sql.script("orders", ORDERS, Mode.CDC);
     Script pay = sql.script("pay", PAY, Mode.CDC);
     Job job = sql.start(WRITE_ORDERS, WRITE_PAY);
@@ -104,6 +106,12 @@ class WideCasesTest {
     assertThat(batch.rows("SELECT * FROM wide /*+ OPTIONS('weft.join' = 'full') */ WHERE id < 4"))
         .containsExactlyInAnyOrder(
             "1, null, null, 7, 1", "2, a, 1, null, null", "3, null, null, 8, 2");
+  }
+
+  @Test
+  void equalsTheJoinOnPostgres() {
+    equalsTheJoin(db.options("wide") + ", 'weft.create-table' = 'true'");
+    assertThat(db.value("SELECT count(*) FROM wide_joined")).isEqualTo("10");
   }
 
   /** C2, and that a change outside the projection or the join's answer emits nothing. */

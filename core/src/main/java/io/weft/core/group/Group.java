@@ -8,7 +8,8 @@ import java.util.stream.Stream;
  * The columns that one stream writes together.
  *
  * @param order what decides between two changes to a key
- * @param leaders the columns in the option's key: the sequence, or an arrival group's marker
+ * @param leaders the columns in the option's key: the sequence, or an arrival group's marker. A
+ *     {@link PlainTable}'s other columns have none.
  * @param members the columns in the option's value
  */
 public record Group(Order order, List<String> leaders, List<String> members)
@@ -17,7 +18,11 @@ public record Group(Order order, List<String> leaders, List<String> members)
   /** What decides between two changes to a key. */
   public enum Order {
     SEQUENCE(".sequence-group"),
-    ARRIVAL(".arrival-group");
+    ARRIVAL(".arrival-group"),
+    /** The first change stays. Only a {@link PlainTable} has such a group. */
+    FIRST(""),
+    /** That of {@link PlainTable#REMOVAL}. */
+    REMOVAL("");
 
     final String suffix;
 
@@ -33,7 +38,7 @@ public record Group(Order order, List<String> leaders, List<String> members)
 
   /** The column that names the group. It is NULL exactly when the group is absent. */
   public String name() {
-    return leaders.get(0);
+    return columns().stream().findFirst().orElse("");
   }
 
   /** The columns that order changes, compared left to right. None in an arrival group. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.table.api.ValidationException;
@@ -45,7 +46,7 @@ public final class GroupOptions {
   }
 
   private static Optional<Group.Order> orderOf(String key) {
-    return Arrays.stream(Group.Order.values())
+    return Stream.of(Group.Order.SEQUENCE, Group.Order.ARRIVAL)
         .filter(o -> key.startsWith(PREFIX) && key.endsWith(o.suffix))
         .findAny();
   }

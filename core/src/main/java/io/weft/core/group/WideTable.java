@@ -1,5 +1,6 @@
 package io.weft.core.group;
 
+import io.weft.core.row.Ordering;
 import java.io.Serializable;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -87,7 +88,8 @@ public record WideTable(
     }
   }
 
-  private static void checkColumns(
+  /** Checks that the groups are disjoint and can be ordered, and returns each column's. */
+  static Map<String, Group> checkGroups(
       String name, RowType type, List<String> key, List<Group> groups) {
     Map<String, Group> owners = new HashMap<>();
     for (Group group : groups) {
@@ -112,7 +114,7 @@ public record WideTable(
       }
       for (String column : group.sequence()) {
         var columnType = type.getTypeAt(type.getFieldIndex(column));
-        if (!MergeRule.canOrder(columnType)) {
+        if (Ordering.of(columnType, 0).isEmpty()) {
           throw invalid(
               name,
               "sequence column `" + column + "` is of type " + columnType.asSummaryString(),
@@ -120,6 +122,12 @@ public record WideTable(
         }
       }
     }
+    return owners;
+  }
+
+  private static void checkColumns(
+      String name, RowType type, List<String> key, List<Group> groups) {
+    Map<String, Group> owners = checkGroups(name, type, key, groups);
     for (RowType.RowField field : type.getFields()) {
       String column = field.getName();
       if (key.contains(column)) {

@@ -46,6 +46,17 @@ public final class Patch {
     return Arrays.equals(bytes, 0, keyEnd(), other.bytes, 0, other.keyEnd());
   }
 
+  /** A hash of the key, the same in every JVM. */
+  public int keyHash() {
+    long hash = 0;
+    // A binary row is whole words.
+    for (int at = Integer.BYTES, end = keyEnd(); at < end; at += Long.BYTES) {
+      hash = (hash ^ Bytes.getLong(bytes, at)) * 0x9E3779B97F4A7C15L;
+      hash ^= hash >>> 32;
+    }
+    return (int) ((hash * 0x9E3779B97F4A7C15L) >>> 32);
+  }
+
   /** The size, with its length, of the key that starts at {@code offset}. */
   public static int keySize(byte[] bytes, int offset) {
     return Integer.BYTES + Bytes.getInt(bytes, offset);

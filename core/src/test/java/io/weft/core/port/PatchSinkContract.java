@@ -7,7 +7,6 @@ import io.weft.core.row.RowEncoder;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.IntType;
@@ -15,7 +14,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 
-/** What every store's {@link PatchSink} must do. */
+/** What every store's {@link PatchSink} or {@link PatchWriter} must do. */
 public abstract class PatchSinkContract {
 
   protected static final Map<String, String> OPTIONS =
@@ -37,8 +36,11 @@ public abstract class PatchSinkContract {
   protected static final int VERSIONED = 0;
   protected static final int ARRIVING = 1;
 
-  /** A sink for this test's table, which is {@link #TABLE} and starts empty. */
-  protected abstract PatchSink sink() throws Exception;
+  /**
+   * Writes {@code patches} as one job would, to this test's table, which is {@link #TABLE} and
+   * starts empty.
+   */
+  protected abstract void write(Patch... patches) throws Exception;
 
   /** The user's columns of every stored row, shown or not, as in {@code [1, 2, null, 1, 4]}. */
   protected abstract List<String> stored() throws Exception;
@@ -69,34 +71,6 @@ public abstract class PatchSinkContract {
             "[4, null, null, 1, 22]", // A deleted group keeps its sequence.
             "[5, 5, 10, null, null]", // An arrival group is deleted by key.
             "[6, 6, null, null, null]"); // NULL overwrites.
-  }
-
-  @Test
-  void partitionsByKeyAlone() throws Exception {
-    var partitioner = sink().partitioner();
-    List<Integer> subtasks =
-        IntStream.range(0, 50)
-            .mapToObj(id -> partitioner.partition(key(id).set(VERSIONED, row(1, 2)).build(), 2))
-            .toList();
-
-    assertThat(subtasks).containsOnly(0, 1);
-    assertThat(
-            IntStream.range(0, 50)
-                .map(id -> partitioner.partition(key(id).delete(ARRIVING, row()).build(), 2)))
-        .isEqualTo(subtasks);
-  }
-
-  /** Runs one job that writes {@code patches}. */
-  protected void write(Patch... patches) throws Exception {
-    PatchSink sink = sink();
-    StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(2);
-    sink.attach(
-        env.fromData(List.of(patches), PatchType.INSTANCE)
-            .setParallelism(1)
-            .partitionCustom(sink.partitioner(), patch -> patch)
-            .map(patch -> patch, PatchType.INSTANCE)
-            .setParallelism(sink.parallelism(2)));
-    env.execute();
   }
 
   protected static Patch flush(int flush, Patch.Builder patch) {

@@ -4,6 +4,7 @@ import io.weft.core.feed.Shard;
 import io.weft.core.feed.Sharding;
 import io.weft.core.feed.TableCopier;
 import io.weft.core.feed.TableTooLarge;
+import io.weft.core.port.Buckets;
 import io.weft.core.port.Commit;
 import io.weft.core.port.Delta;
 import io.weft.core.port.TableFeed;
@@ -99,7 +100,11 @@ public final class Cache {
   private void refresh() throws IOException {
     Tier current = tier;
     if (spec.policy().mode() == CacheMode.NONE) {
-      tier = current == null ? new Uncached(spec, stats) : current;
+      if (current == null) {
+        // Opening the feed finds a missing table or column before the first probe.
+        spec.feed().open(Buckets.Range.ALL).close();
+        tier = new Uncached(spec, stats);
+      }
       return;
     }
     long start = System.nanoTime();

@@ -34,6 +34,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 public final class Lake implements BeforeEachCallback, AfterEachCallback {
 
   private final List<Job> jobs = new ArrayList<>();
+  private final List<String> declared = new ArrayList<>();
   private Path directory;
   private Session batch;
 
@@ -47,6 +48,7 @@ public final class Lake implements BeforeEachCallback, AfterEachCallback {
   public void afterEach(ExtensionContext context) throws IOException {
     jobs.forEach(Job::cancel);
     jobs.clear();
+    declared.clear();
     FileUtils.deleteDirectoryQuietly(directory.toFile());
   }
 
@@ -92,7 +94,21 @@ public final class Lake implements BeforeEachCallback, AfterEachCallback {
               'table-default.continuous.discovery-interval' = '20 ms')
             """
                 .formatted(catalogType, directory.resolve("warehouse").toUri()),
-            "USE CATALOG lake");
+            "USE CATALOG lake")
+        .execute(declared.toArray(String[]::new));
+  }
+
+  /**
+   * Creates a table in the lake. One with a connector is declared in this session and all later
+   * ones instead.
+   */
+  public Session create(Session session, String ddl) {
+    if (!ddl.contains("'connector'")) {
+      return session.execute(ddl);
+    }
+    String temporary = ddl.replace("CREATE TABLE", "CREATE TEMPORARY TABLE");
+    declared.add(temporary);
+    return session.execute(temporary);
   }
 
   /** Fully compacts a table with Paimon's own code, as a separate job would. */

@@ -2,8 +2,10 @@ package io.weft.paimon.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.port.Patch;
 import io.weft.core.port.PatchSink;
 import io.weft.core.port.PatchSinkContract;
+import io.weft.core.port.PatchType;
 import io.weft.paimon.WideLayout;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.Identifier;
@@ -62,8 +65,35 @@ class PaimonPatchSinkTest extends PatchSinkContract {
     }
   }
 
+  @Test
+  void partitionsByKeyAlone() throws Exception {
+    var partitioner = sink().partitioner();
+    List<Integer> subtasks =
+        IntStream.range(0, 50)
+            .mapToObj(id -> partitioner.partition(key(id).set(VERSIONED, row(1, 2)).build(), 2))
+            .toList();
+
+    assertThat(subtasks).containsOnly(0, 1);
+    assertThat(
+            IntStream.range(0, 50)
+                .map(id -> partitioner.partition(key(id).delete(ARRIVING, row()).build(), 2)))
+        .isEqualTo(subtasks);
+  }
+
   @Override
-  protected PatchSink sink() {
+  protected void write(Patch... patches) throws Exception {
+    PatchSink sink = sink();
+    StreamExecutionEnvironment env = StreamExecutionEnvironment.createLocalEnvironment(2);
+    sink.attach(
+        env.fromData(List.of(patches), PatchType.INSTANCE)
+            .setParallelism(1)
+            .partitionCustom(sink.partitioner(), patch -> patch)
+            .map(patch -> patch, PatchType.INSTANCE)
+            .setParallelism(sink.parallelism(2)));
+    env.execute();
+  }
+
+  private PatchSink sink() {
     return new PaimonPatchSink(table);
   }
 

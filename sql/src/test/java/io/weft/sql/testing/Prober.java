@@ -1,14 +1,10 @@
-package io.weft.sql;
+package io.weft.sql.testing;
 
-import io.weft.sql.testing.Changes;
-import io.weft.sql.testing.Job;
-import io.weft.sql.testing.Script;
-import io.weft.sql.testing.Session;
 import java.util.List;
 import org.apache.flink.types.Row;
 
 /** A running lookup join that a test sends single probes to. */
-final class Prober {
+public final class Prober {
   private final Script facts;
   private final Changes results;
   private long probes;
@@ -18,7 +14,7 @@ final class Prober {
    *
    * @param query selects {@code f.n} first, and gives at least one row for every fact
    */
-  Prober(Session session, String keyType, String query) {
+  public Prober(Session session, String keyType, String query) {
     facts =
         session.script(
             "facts", "n BIGINT, k " + keyType + ", pt AS PROCTIME()", Script.Mode.INSERTS);
@@ -26,7 +22,8 @@ final class Prober {
   }
 
   /** A left join of {@code dim} as {@code d}, with parallelism 1. */
-  static Prober leftJoin(Session session, String keyType, String columns, String dim, String on) {
+  public static Prober leftJoin(
+      Session session, String keyType, String columns, String dim, String on) {
     return new Prober(
         session,
         keyType,
@@ -34,12 +31,12 @@ final class Prober {
             .formatted(columns, dim, on));
   }
 
-  Job job() {
+  public Job job() {
     return results.job();
   }
 
   /** The sorted rows for one probe, without its number. A second probe marks their end. */
-  List<String> probe(Object key) {
+  public List<String> probe(Object key) {
     long number = probes;
     probes += 2;
     facts.insert(number, key).insert(number + 1, null);
@@ -48,7 +45,7 @@ final class Prober {
   }
 
   /** Probes until the answer is this one. */
-  void await(Object key, String... rows) {
+  public void await(Object key, String... rows) {
     job().await(() -> probe(key).equals(List.of(rows)));
   }
 

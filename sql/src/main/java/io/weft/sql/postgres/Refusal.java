@@ -1,0 +1,81 @@
+package io.weft.sql.postgres;
+
+import io.weft.lookup.Dimension;
+import io.weft.lookup.DimensionSource;
+import java.util.function.Supplier;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+
+/**
+ * A table that cannot be used, and says why when it is first asked anything. A factory that threw
+ * would have Flink list all the table's options in the error, with any password in a URL.
+ */
+record Refusal(ValidationException reason) {
+  static DynamicTableSource orElse(Supplier<DynamicTableSource> source) {
+    try {
+      return source.get();
+    } catch (ValidationException e) {
+      return new Refusal(e).new Source();
+    }
+  }
+
+  static DynamicTableSink orElseSink(Supplier<DynamicTableSink> sink) {
+    try {
+      return sink.get();
+    } catch (ValidationException e) {
+      return new Refusal(e).new Sink();
+    }
+  }
+
+  private final class Source implements ScanTableSource, DimensionSource {
+    @Override
+    public ChangelogMode getChangelogMode() {
+      throw reason;
+    }
+
+    @Override
+    public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+      throw reason;
+    }
+
+    @Override
+    public Dimension dimension() {
+      throw reason;
+    }
+
+    @Override
+    public DynamicTableSource copy() {
+      throw reason;
+    }
+
+    @Override
+    public String asSummaryString() {
+      throw reason;
+    }
+  }
+
+  private final class Sink implements DynamicTableSink {
+    @Override
+    public ChangelogMode getChangelogMode(ChangelogMode offered) {
+      throw reason;
+    }
+
+    @Override
+    public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+      throw reason;
+    }
+
+    @Override
+    public DynamicTableSink copy() {
+      throw reason;
+    }
+
+    @Override
+    public String asSummaryString() {
+      throw reason;
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package io.weft.postgres;
+
+import io.weft.postgres.read.Filter;
+import io.weft.postgres.read.KeyRanges;
+import io.weft.postgres.table.Column;
+import io.weft.postgres.table.StoredTable;
+import java.io.Serializable;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Where a server that speaks PostgreSQL's protocol needs other statements. The defaults are
+ * PostgreSQL's.
+ */
+public interface Dialect extends Serializable {
+
+  /** PostgreSQL itself. */
+  record Postgres() implements Dialect {}
+
+  /** Sets up a new connection. */
+  default void prepare(Link link) throws SQLException {}
+
+  /** Whether the same work may succeed later, on a new connection. */
+  default boolean isTransient(SQLException failure) {
+    String state = String.valueOf(failure.getSQLState());
+    // Connections, rollbacks, resources, and shutdowns or timeouts; then waits for locks, a primary
+    // that has become a standby, and a transaction that was left idle.
+    return (Stream.of("08", "40", "53", "57").anyMatch(state::startsWith) && !state.equals("08004"))
+        || Set.of("55P03", "25006", "25P03").contains(state);
+  }
+
+  /**
+   * Whether a write is committed only after it has been acknowledged. Then one that seemed lost can
+   * never apply after its successor: it is either not committed, or holds its rows' locks until it
+   * is.
+   */
+  default boolean commitsSeparately() {
+    return true;
+  }
+
+  /**
+   * Whether an insert of these columns takes a batch as one array per column, rather than row by
+   * row.
+   */
+  default boolean unnests(List<Column> columns) {
+    return true;
+  }
+
+  /** Whether an UPDATE or DELETE takes a batch in a join, rather than row by row. */
+  default boolean joinsBatches() {
+    return true;
+  }
+
+  /** Up to {@code wanted} conditions for parallel readers, of which each row meets one. */
+  default List<Filter> slices(Link link, StoredTable table, int wanted) throws SQLException {
+    return KeyRanges.of(link, table, wanted);
+  }
+
+  /**
+   * The condition under which a change replaces what is stored.
+   *
+   * @param sequence the sequence's columns, of the table {@code old}
+   * @param incoming an expression for each of them
+   */
+  default String guard(List<Column> sequence, List<String> incoming) {
+    List<String> stored =
+        sequence.stream().map(column -> column.ordered("old." + column.quoted())).toList();
+    return "(%s IS NULL OR (%s) <= (%s))"
+        .formatted(stored.get(0), String.join(", ", stored), String.join(", ", incoming));
+  }
+}

@@ -1,0 +1,156 @@
+package io.weft.postgres;
+
+import java.nio.channels.AsynchronousCloseException;
+import java.nio.channels.spi.AbstractInterruptibleChannel;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
+
+/**
+ * One connection, used by one thread at a time. Values travel as text in both directions. An
+ * interrupt ends a call that waits for the server, and the connection with it.
+ */
+public final class Link implements AutoCloseable {
+  private final BaseConnection connection;
+  private final Interruption interruption = new Interruption();
+  private final Map<String, PreparedStatement> prepared = new HashMap<>();
+
+  /** Something that talks to the server. */
+  @FunctionalInterface
+  public interface Call<T> {
+    T run() throws SQLException;
+  }
+
+  Link(Connection connection) throws SQLException {
+    this.connection = connection.unwrap(BaseConnection.class);
+    this.connection.getQueryExecutor().setBinaryReceiveOids(Set.of());
+  }
+
+  /** The driver's connection. Wrap what may block in {@link #call}. */
+  public BaseConnection connection() {
+    return connection;
+  }
+
+  public <T> T call(Call<T> call) throws SQLException {
+    return interruption.around(call);
+  }
+
+  /** A statement that is kept for as long as the connection, with these parameters bound. */
+  public PreparedStatement prepare(String sql, List<? extends @Nullable String> parameters)
+      throws SQLException {
+    PreparedStatement statement = prepared.get(sql);
+    if (statement == null) {
+      statement = connection.prepareStatement(sql);
+      prepared.put(sql, statement);
+    }
+    return bind(statement, parameters);
+  }
+
+  /** Binds texts whose types the statement's casts decide. */
+  public static PreparedStatement bind(
+      PreparedStatement statement, List<? extends @Nullable String> parameters)
+      throws SQLException {
+    for (int i = 0; i < parameters.size(); i++) {
+      statement.setObject(i + 1, parameters.get(i), Types.OTHER);
+    }
+    return statement;
+  }
+
+  /** Runs a statement once, and returns the rows that it gives, with "" for NULL. */
+  public List<List<String>> query(String sql, String... parameters) throws SQLException {
+    try (PreparedStatement statement =
+        bind(connection.prepareStatement(sql), List.of(parameters))) {
+      List<List<String>> rows = new ArrayList<>();
+      if (call(statement::execute)) {
+        ResultSet result = statement.getResultSet();
+        while (result.next()) {
+          List<String> row = new ArrayList<>();
+          for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+            row.add(Objects.toString(result.getString(i), ""));
+          }
+          rows.add(row);
+        }
+      }
+      return rows;
+    }
+  }
+
+  /** The one value that a query gives. */
+  public String value(String sql, String... parameters) throws SQLException {
+    return query(sql, parameters).get(0).get(0);
+  }
+
+  /** Runs {@code work} as one transaction, which is rolled back if it fails. */
+  public <T> T transaction(Call<T> work) throws SQLException {
+    connection.setAutoCommit(false);
+    try {
+      return call(
+          () -> {
+            T result = work.run();
+            connection.setAutoCommit(true);
+            return result;
+          });
+    } catch (SQLException e) {
+      try {
+        call(
+            () -> {
+              connection.rollback();
+              connection.setAutoCommit(true);
+              return true;
+            });
+      } catch (SQLException lost) {
+        e.addSuppressed(lost);
+        close();
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    IOUtils.closeQuietly(connection);
+  }
+
+  /** The JDK's hook into {@link Thread#interrupt()}, which a socket's read does not heed. */
+  private final class Interruption extends AbstractInterruptibleChannel {
+    private boolean inside;
+
+    <T> T around(Call<T> call) throws SQLException {
+      if (inside) {
+        return call.run();
+      }
+      inside = true;
+      begin();
+      try {
+        return call.run();
+      } finally {
+        inside = false;
+        leave();
+      }
+    }
+
+    private void leave() throws SQLException {
+      try {
+        end(true);
+      } catch (AsynchronousCloseException e) {
+        throw new SQLException("The thread was interrupted.", e);
+      }
+    }
+
+    @Override
+    protected void implCloseChannel() {
+      connection.getQueryExecutor().abort();
+    }
+  }
+}

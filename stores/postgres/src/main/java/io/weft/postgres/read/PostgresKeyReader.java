@@ -1,0 +1,143 @@
+package io.weft.postgres.read;
+
+import static java.util.stream.Collectors.joining;
+
+import io.weft.core.port.Commit;
+import io.weft.core.port.KeyReader;
+import io.weft.core.port.RowSink;
+import io.weft.postgres.Link;
+import io.weft.postgres.Sql;
+import io.weft.postgres.type.ArrayText;
+import java.io.IOException;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.flink.table.api.Session;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a batch of keys with one statement, which is the same for a batch of any size. */
+record PostgresKeyReader(PostgresQuery query) implements KeyReader {
+  @Override
+  public boolean findsBy(List<Integer> columns) {
+    List<Integer> key = query.shape.primaryKey();
+    return !key.isEmpty() && columns.contains(key.get(0));
+  }
+
+  @Override
+  public int sessions() {
+    return query.table.connections();
+  }
+
+  @Override
+  public Session open(List<Integer> columns) throws IOException {
+    Link link = null;
+    try {
+      link = query.table.server().connect();
+      Session session = new Reads(query, link, query.bind(link), columns);
+      link = null;
+      return session;
+    } catch (SQLException e) {
+      throw query.failure(e);
+    } finally {
+      IOUtils.closeQuietly(link);
+    }
+  }
+
+  private static final class Reads implements Session {
+    private final PostgresQuery query;
+    private final Link link;
+    private final Select select;
+    private final List<KeyMatch> matches = new ArrayList<>();
+    private final List<RowData.FieldGetter> getters = new ArrayList<>();
+    private final String sql;
+    private final GenericRowData row;
+
+    Reads(PostgresQuery query, Link link, Select select, List<Integer> columns) {
+      this.query = query;
+      this.link = link;
+      this.select = select;
+      this.row = new GenericRowData(select.columns().size());
+      for (int i = 0; i < columns.size(); i++) {
+        KeyMatch match = KeyMatch.of(select.columns().get(columns.get(i))).orElse(null);
+        if (match != null) {
+          matches.add(match);
+          getters.add(RowData.createFieldGetter(match.column().type(), i));
+        }
+      }
+      this.sql = statement();
+    }
+
+    private String statement() {
+      if (matches.isEmpty()) {
+        return select.sql("TRUE");
+      }
+      if (!matches.stream().allMatch(KeyMatch::isDirect)) {
+        // OFFSET keeps the planner to one search of the index per key.
+        return "SELECT found.* FROM (SELECT DISTINCT %s) AS keys, LATERAL (%s OFFSET 0) AS found"
+            .formatted(
+                each(", ", i -> "unnest(?::%s[]) AS _weft_%d".formatted(matches.get(i).cast(), i)),
+                select.sql(each(" AND ", i -> matches.get(i).condition("keys._weft_" + i))));
+      }
+      return select.sql(
+          matches.size() == 1
+              ? "%s = ANY(?::%s[])".formatted(matches.get(0).left(), matches.get(0).cast())
+              : "(%s) IN (SELECT %s)"
+                  .formatted(
+                      Sql.list(matches, KeyMatch::left),
+                      Sql.list(matches, match -> "unnest(?::" + match.cast() + "[])")));
+    }
+
+    private String each(String separator, IntFunction<String> text) {
+      return IntStream.range(0, matches.size()).mapToObj(text).collect(joining(separator));
+    }
+
+    @Override
+    public void read(Collection<? extends RowData> keys, @Nullable Commit at, RowSink rows)
+        throws IOException {
+      try {
+        PreparedStatement statement = link.prepare(sql, select.parametersAfter(arraysOf(keys)));
+        try (ResultSet result = link.call(statement::executeQuery)) {
+          while (result.next()) {
+            select.read(result, row);
+            rows.accept(row);
+          }
+        }
+      } catch (SQLException e) {
+        throw query.failure(e);
+      }
+    }
+
+    private List<String> arraysOf(Collection<? extends RowData> keys) {
+      List<ArrayText> arrays =
+          matches.stream()
+              .map(match -> new ArrayText(match.column().codec(), match.column().type()))
+              .toList();
+      @Nullable Object[] values = new Object[matches.size()];
+      for (RowData key : keys) {
+        boolean possible = true;
+        for (int i = 0; i < values.length; i++) {
+          Object value = getters.get(i).getFieldOrNull(key);
+          possible &= value != null && matches.get(i).possible().test(value);
+          values[i] = value;
+        }
+        for (int i = 0; possible && i < values.length; i++) {
+          arrays.get(i).add(values[i]);
+        }
+      }
+      return arrays.stream().map(ArrayText::finish).toList();
+    }
+
+    @Override
+    public void close() {
+      link.close();
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.weft.postgres.table;
+
+import io.weft.postgres.Link;
+import io.weft.postgres.Sql;
+import io.weft.postgres.type.Codec;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Creates what is missing, while other subtasks and jobs may be doing the same. */
+public final class Creation {
+  /** What a statement fails with if another has just created the same thing. */
+  private static final Set<String> EXISTS = Set.of("42P07", "42710", "23505", "42P06");
+
+  private static final String VIEW_SUFFIX = "_joined";
+
+  private Creation() {}
+
+  /** The table, and beside a wide table the view of its join. Neither is changed if it exists. */
+  static StoredTable ensure(Link link, DeclaredTable declared, @Nullable StoredTable found)
+      throws SQLException, IOException {
+    StoredTable stored = found;
+    if (stored == null) {
+      createOnce(link, table(declared));
+      stored =
+          StoredTable.find(link, declared.name())
+              .orElseThrow(
+                  () ->
+                      new IOException(
+                          "Cannot create table "
+                              + declared.name()
+                              + ": a type has its name. Choose another."));
+    }
+    TableName view = stored.name().sibling(derivedName(stored.name().table(), VIEW_SUFFIX));
+    if (declared.wide() != null
+        && link.value("SELECT to_regclass(?::text)", view.quoted()).isEmpty()) {
+      Binding table = new Binding(declared, stored);
+      createOnce(
+          link,
+          "CREATE VIEW %s AS SELECT %s FROM %s WHERE %s"
+              .formatted(
+                  view.quoted(),
+                  Sql.list(table.columns(declared.type().getFieldNames()), Column::quoted),
+                  stored.name().quoted(),
+                  table.visibility().orElseThrow()));
+    }
+    return stored;
+  }
+
+  static String table(DeclaredTable declared) {
+    String columns =
+        Sql.list(
+            declared.storedFields(),
+            field -> definition(field) + (field.getType().isNullable() ? "" : " NOT NULL"));
+    String key =
+        declared.key().isEmpty() ? "" : ", PRIMARY KEY (" + Sql.quoteAll(declared.key()) + ")";
+    return "CREATE TABLE %s (%s%s)%s"
+        .formatted(declared.name().quoted(), columns, key, partitionedBy(declared.partitionKey()));
+  }
+
+  /** A list has one column, so each further one partitions the partitions. */
+  public static String partitionedBy(List<String> columns) {
+    return columns.isEmpty() ? "" : " PARTITION BY LIST (" + Sql.quote(columns.get(0)) + ")";
+  }
+
+  static String definition(RowType.RowField field) {
+    return Sql.quote(field.getName()) + " " + Codec.of(field.getType()).orElseThrow().ddl();
+  }
+
+  /** Runs a CREATE statement, and takes no offence if the name has been taken meanwhile. */
+  public static void createOnce(Link link, String statement) throws SQLException {
+    try (Statement plain = link.connection().createStatement()) {
+      link.call(() -> plain.execute(statement));
+    } catch (SQLException e) {
+      if (!EXISTS.contains(String.valueOf(e.getSQLState()))) {
+        throw e;
+      }
+    }
+  }
+
+  /** The two together, or where that is too long, their start and a hash. */
+  public static String derivedName(String base, String suffix) {
+    String name = base + suffix;
+    if (!Sql.isTooLong(name)) {
+      return name;
+    }
+    String hash =
+        "_"
+            + UUID.nameUUIDFromBytes(name.getBytes(StandardCharsets.UTF_8))
+                .toString()
+                .substring(24);
+    while (Sql.isTooLong(name + hash)) {
+      name = name.substring(0, name.offsetByCodePoints(name.length(), -1));
+    }
+    return name + hash;
+  }
+}

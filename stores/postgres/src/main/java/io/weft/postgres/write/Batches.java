@@ -1,0 +1,111 @@
+package io.weft.postgres.write;
+
+import io.weft.core.port.Patch;
+import io.weft.core.port.PatchReader;
+import io.weft.core.port.PatchWriter;
+import io.weft.postgres.Dialect;
+import io.weft.postgres.Link;
+import io.weft.postgres.Retrying;
+import io.weft.postgres.table.Binding;
+import io.weft.postgres.table.TableName;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Writes batches over one connection. Each statement is a transaction of its own and takes its keys
+ * in order, so that writers of one table do not deadlock.
+ */
+final class Batches implements PatchWriter.Session {
+  /** A transaction that has lost its client gives up its locks after this long. */
+  private static final String ABANDONED = "SET LOCAL idle_in_transaction_session_timeout = '20s'";
+
+  private final Binding binding;
+  private final Retrying connection;
+  private final WriteMode mode;
+  private final Dialect dialect;
+  private final PatchReader reader;
+  private final int groups;
+  private final Inputs inputs;
+  private final List<Dml> statements;
+  private final Rejection rejection;
+
+  Batches(PostgresWriter writer, Binding binding, Retrying connection) throws IOException {
+    this.binding = binding;
+    this.connection = connection;
+    mode = writer.mode();
+    dialect = writer.declared().server().dialect();
+    reader = new PatchReader(writer.table());
+    groups = writer.table().groups().size();
+    inputs = WriteCheck.inputs(writer.table(), binding);
+    statements = new Statements(writer.table(), binding, inputs, mode).all();
+    rejection = new Rejection(binding.stored().name(), inputs.key);
+  }
+
+  @Override
+  public void write(List<Patch> batch) throws IOException {
+    List<Change> changes = new ArrayList<>(batch.size());
+    batch.forEach(patch -> changes.add(new Change(patch, reader, groups)));
+    changes.sort(inputs.keyOrder);
+    for (Dml dml : statements) {
+      List<Change> concerned = changes.stream().filter(dml.concerns()).toList();
+      if (!concerned.isEmpty()) {
+        rejection.checkLengths(dml, concerned);
+        write(dml, concerned);
+      }
+    }
+  }
+
+  /** Halves changes that the server rejects, until it is clear which one is at fault. */
+  private void write(Dml dml, List<Change> changes) throws IOException {
+    if (!connection.run(
+        "write to " + binding.stored().name(), link -> tryToWrite(dml, changes, link))) {
+      write(dml, changes.subList(0, changes.size() / 2));
+      write(dml, changes.subList(changes.size() / 2, changes.size()));
+    }
+  }
+
+  private boolean tryToWrite(Dml dml, List<Change> changes, Link link)
+      throws SQLException, IOException {
+    Set<TableName> created = new HashSet<>();
+    while (true) {
+      try {
+        send(dml.prepare(link, binding.stored().name(), changes), link);
+        return true;
+      } catch (SQLException e) {
+        if (!Rejection.isAboutRows(e)) {
+          throw e;
+        }
+        if (changes.size() > 1) {
+          return false;
+        }
+        if (!mode.createsPartitions()
+            || Partitions.createFor(changes.get(0), dml, e, binding, link)
+                .filter(created::add)
+                .isEmpty()) {
+          throw rejection.of(changes.get(0), dml, e, link);
+        }
+      }
+    }
+  }
+
+  private void send(Link.Call<?> statement, Link link) throws SQLException {
+    if (dialect.commitsSeparately()) {
+      link.transaction(
+          () -> {
+            link.prepare(ABANDONED, List.of()).execute();
+            return statement.run();
+          });
+    } else {
+      link.call(statement);
+    }
+  }
+
+  @Override
+  public void close() {
+    connection.close();
+  }
+}

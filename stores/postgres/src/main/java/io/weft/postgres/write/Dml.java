@@ -1,0 +1,49 @@
+package io.weft.postgres.write;
+
+import io.weft.postgres.Link;
+import io.weft.postgres.table.TableName;
+import io.weft.postgres.type.ArrayText;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement of a batch.
+ *
+ * @param sql gives the text for a table's quoted name
+ * @param inputs one per parameter
+ * @param perRow whether it runs once for each change. Otherwise each parameter is an array of all
+ *     changes' values.
+ * @param concerns which changes it is for
+ */
+record Dml(
+    UnaryOperator<String> sql, List<Input> inputs, boolean perRow, Predicate<Change> concerns) {
+  /** Binds the changes, and returns what sends them. */
+  Link.Call<?> prepare(Link link, TableName table, List<Change> changes) throws SQLException {
+    String text = sql.apply(table.quoted());
+    if (!perRow) {
+      return link.prepare(text, inputs.stream().map(input -> arrayOf(input, changes)).toList())
+          ::execute;
+    }
+    PreparedStatement statement = link.prepare(text, List.of());
+    statement.clearBatch();
+    for (Change change : changes) {
+      Link.bind(
+              statement,
+              inputs.stream().<@Nullable String>map(input -> input.text(change)).toList())
+          .addBatch();
+    }
+    return statement::executeBatch;
+  }
+
+  private static String arrayOf(Input input, List<Change> changes) {
+    ArrayText array = new ArrayText(input.column().codec(), input.column().type());
+    for (Change change : changes) {
+      array.add(input.source().of(change));
+    }
+    return array.finish();
+  }
+}

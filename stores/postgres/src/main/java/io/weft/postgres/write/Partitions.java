@@ -1,0 +1,66 @@
+package io.weft.postgres.write;
+
+import io.weft.postgres.Link;
+import io.weft.postgres.table.Binding;
+import io.weft.postgres.table.Creation;
+import io.weft.postgres.table.StoredTable;
+import io.weft.postgres.table.TableName;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Creates the list partitions that rows need. */
+final class Partitions {
+  private static final String CHECK_VIOLATION = "23514";
+
+  private Partitions() {}
+
+  /**
+   * Creates the partition for whose lack the server has rejected a change.
+   *
+   * @return its name, unless the change failed for another reason or its table is not partitioned
+   *     by list
+   */
+  static Optional<TableName> createFor(
+      Change change, Dml dml, SQLException failure, Binding table, Link link) throws SQLException {
+    ServerErrorMessage report = Rejection.reportOf(failure).orElse(null);
+    if (report == null
+        || !CHECK_VIOLATION.equals(report.getSQLState())
+        || report.getConstraint() != null) {
+      return Optional.empty();
+    }
+    StoredTable parent =
+        report.getSchema() == null || report.getTable() == null
+            ? table.stored()
+            : StoredTable.find(link, new TableName(report.getSchema(), report.getTable()))
+                .orElse(table.stored());
+    for (Input input : dml.inputs()) {
+      if (parent.partitionKey().contains(input.column().stored().name())) {
+        List<String> levels = table.declared().partitionKey();
+        int level = levels.indexOf(input.column().declared().getName());
+        return Optional.of(
+            create(
+                parent.name(),
+                input.text(change),
+                level < 0 ? List.of() : levels.subList(level + 1, levels.size()),
+                link));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Creates the partition of one value, itself partitioned by the first of {@code further}. */
+  static TableName create(TableName parent, @Nullable String value, List<String> further, Link link)
+      throws SQLException {
+    TableName child = parent.sibling(Creation.derivedName(parent.table(), "_" + value));
+    // DDL takes no parameters, so the server quotes the value.
+    String literal = value == null ? "NULL" : link.value("SELECT quote_literal(?::text)", value);
+    Creation.createOnce(
+        link,
+        "CREATE TABLE %s PARTITION OF %s FOR VALUES IN (%s)%s"
+            .formatted(child.quoted(), parent.quoted(), literal, Creation.partitionedBy(further)));
+    return child;
+  }
+}

@@ -1,0 +1,199 @@
+package io.weft.postgres.write;
+
+import io.weft.core.group.Group;
+import io.weft.core.group.PlainTable;
+import io.weft.core.group.WideTable;
+import io.weft.postgres.Dialect;
+import io.weft.postgres.Sql;
+import io.weft.postgres.table.Binding;
+import io.weft.postgres.table.Column;
+import io.weft.postgres.table.DeclaredTable;
+import io.weft.postgres.table.StoredColumn;
+import io.weft.postgres.type.ServerType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Translates the merge rule and the write mode into the statements that a batch needs, in the order
+ * in which they run.
+ */
+final class Statements {
+  private final WideTable table;
+  private final Binding binding;
+  private final Inputs inputs;
+  private final WriteMode mode;
+  private final Dialect dialect;
+
+  Statements(WideTable table, Binding binding, Inputs inputs, WriteMode mode) {
+    this.table = table;
+    this.binding = binding;
+    this.inputs = inputs;
+    this.mode = mode;
+    this.dialect = binding.declared().server().dialect();
+  }
+
+  List<Dml> all() {
+    return binding.declared().wide() == null
+        ? plain()
+        : IntStream.range(0, table.groups().size()).mapToObj(this::wide).toList();
+  }
+
+  /** A delete is an upsert of NULLs that keeps its sequence in the hidden columns. */
+  private Dml wide(int group) {
+    List<Input> sequence = inputs.sequence(group, DeclaredTable::hidden);
+    return upsert(
+        group,
+        concat(inputs.values(group), sequence),
+        sequence,
+        change -> change.sets(group) || change.deletes(group));
+  }
+
+  private List<Dml> plain() {
+    int marker = table.groups().indexOf(PlainTable.REMOVAL);
+    int groups = marker < 0 ? table.groups().size() : marker;
+    boolean keyed = !table.key().isEmpty();
+    boolean removes =
+        switch (mode.removal()) {
+          case IF_COVERED -> uncovered().isEmpty();
+          case ALWAYS -> true;
+          case NEVER -> false;
+        };
+    List<Dml> all = new ArrayList<>();
+    if (keyed && removes) {
+      all.add(delete(change -> change.setsNothing() || (marker >= 0 && change.deletes(marker))));
+    }
+    for (int i = 0; i < groups; i++) {
+      int group = i;
+      List<Input> values = inputs.values(group);
+      // Of several groups, the row stays while any is newer than the delete.
+      if (keyed && !values.isEmpty() && (!removes || groups > 1)) {
+        all.add(clear(group));
+      }
+      all.add(upsert(group, values, ownSequence(group), change -> change.sets(group)));
+    }
+    return all;
+  }
+
+  private Dml upsert(
+      int group, List<Input> values, List<Input> sequence, Predicate<Change> concerns) {
+    List<Input> all = concat(inputs.key, values);
+    boolean perRow = !dialect.unnests(columnsOf(all));
+    String source =
+        perRow
+            ? "VALUES (" + Sql.list(all, Statements::single) + ")"
+            : "SELECT " + Sql.list(all, Statements::unnested);
+    String rest =
+        " AS old (%s) %s%s"
+            .formatted(
+                Sql.list(all, input -> input.column().quoted()),
+                source,
+                onConflict(group, values, sequence));
+    return new Dml(name -> "INSERT INTO " + name + rest, all, perRow, concerns);
+  }
+
+  private String onConflict(int group, List<Input> values, List<Input> sequence) {
+    if (inputs.key.isEmpty()) {
+      return "";
+    }
+    String target =
+        " ON CONFLICT (" + Sql.list(inputs.key, input -> input.column().quoted()) + ") DO ";
+    List<String> set =
+        new ArrayList<>(values.stream().map(input -> input.column().quoted()).toList());
+    if (mode.replaces()) {
+      uncovered().forEach(column -> set.add(Sql.quote(column.name())));
+    }
+    if (set.isEmpty() || table.groups().get(group).order() == Group.Order.FIRST) {
+      return target + "NOTHING";
+    }
+    String guard =
+        sequence.isEmpty()
+            ? ""
+            : " WHERE "
+                + dialect.guard(
+                    columnsOf(sequence),
+                    sequence.stream().map(input -> "excluded." + input.column().quoted()).toList());
+    return target + "UPDATE SET " + Sql.list(set, name -> name + " = excluded." + name) + guard;
+  }
+
+  private Dml delete(Predicate<Change> concerns) {
+    List<List<Input>> guards =
+        IntStream.range(0, table.groups().size()).mapToObj(this::ownSequence).toList();
+    return byKey(name -> "DELETE FROM " + name + " AS old", "USING", guards, concerns);
+  }
+
+  private Dml clear(int group) {
+    String nulls = Sql.list(inputs.values(group), input -> input.column().quoted() + " = NULL");
+    return byKey(
+        name -> "UPDATE " + name + " AS old SET " + nulls,
+        "FROM",
+        List.of(ownSequence(group)),
+        change -> change.deletes(group));
+  }
+
+  /**
+   * A statement on the rows of the changes' keys, where none of these sequences is above the
+   * change's.
+   */
+  private Dml byKey(
+      UnaryOperator<String> start,
+      String joinWord,
+      List<List<Input>> guards,
+      Predicate<Change> concerns) {
+    List<Input> all = concat(inputs.key, guards.stream().flatMap(List::stream).toList());
+    boolean perRow = !dialect.joinsBatches();
+    Function<Input, String> value = input -> perRow ? single(input) : "new.v" + all.indexOf(input);
+    List<String> conditions = new ArrayList<>();
+    inputs.key.forEach(
+        input -> conditions.add("old." + input.column().quoted() + " = " + value.apply(input)));
+    for (List<Input> sequence : guards) {
+      if (!sequence.isEmpty()) {
+        conditions.add(dialect.guard(columnsOf(sequence), sequence.stream().map(value).toList()));
+      }
+    }
+    String batch =
+        perRow
+            ? ""
+            : " %s (SELECT %s) AS new"
+                .formatted(
+                    joinWord,
+                    Sql.list(all, input -> unnested(input) + " AS v" + all.indexOf(input)));
+    String rest = batch + " WHERE " + String.join(" AND ", conditions);
+    return new Dml(name -> start.apply(name) + rest, all, perRow, concerns);
+  }
+
+  private List<Input> ownSequence(int group) {
+    return inputs.sequence(group, UnaryOperator.identity());
+  }
+
+  /** The real table's columns that the insert leaves out, and that a statement could set. */
+  private List<StoredColumn> uncovered() {
+    List<StoredColumn> rest = new ArrayList<>(binding.stored().columns());
+    Inputs.namesOf(table, false)
+        .forEach(name -> binding.stored().column(name).ifPresent(rest::remove));
+    rest.removeIf(StoredColumn::generated);
+    return rest;
+  }
+
+  private static String single(Input input) {
+    return "?::" + input.column().serverType().cast();
+  }
+
+  /** Arrays travel as their text, since unnest would flatten an array of them. */
+  private static String unnested(Input input) {
+    ServerType type = input.column().serverType();
+    return type.array() ? "unnest(?::text[])::" + type.cast() : "unnest(?::" + type.cast() + "[])";
+  }
+
+  private static List<Column> columnsOf(List<Input> inputs) {
+    return inputs.stream().map(Input::column).toList();
+  }
+
+  private static List<Input> concat(List<Input> first, List<Input> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+}

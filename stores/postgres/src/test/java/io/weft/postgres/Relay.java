@@ -1,0 +1,136 @@
+package io.weft.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.weft.core.store.Workers;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.flink.util.IOUtils;
+
+/** A loopback hop in front of the test's server, where the network can go wrong. */
+public final class Relay implements AutoCloseable {
+  private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+  private final int serverPort;
+  private final List<Socket> clients = new CopyOnWriteArrayList<>();
+  private volatile boolean down;
+  private final AtomicReference<Delay> nextDelay = new AtomicReference<>();
+
+  /** A request that is stuck on its way, while its client has seen the connection break. */
+  public static final class Delay {
+    private final String marker;
+    private final CountDownLatch caught = new CountDownLatch(1);
+    private final CountDownLatch released = new CountDownLatch(1);
+    private final CountDownLatch answered = new CountDownLatch(1);
+
+    private Delay(String marker) {
+      this.marker = marker;
+    }
+
+    public boolean isCaught() {
+      return caught.getCount() == 0;
+    }
+
+    /** Lets it arrive, and waits until the server has dealt with it and closed the connection. */
+    public void deliver() throws InterruptedException {
+      released.countDown();
+      assertThat(answered.await(1, TimeUnit.MINUTES)).isTrue();
+    }
+  }
+
+  public Relay(int serverPort) throws IOException {
+    this.serverPort = serverPort;
+    Workers.start("relay", this::accept);
+  }
+
+  public int port() {
+    return listener.getLocalPort();
+  }
+
+  /** Cuts all connections, and while {@code down} is true, each new one. */
+  public void setDown(boolean down) {
+    this.down = down;
+    if (down) {
+      IOUtils.closeAllQuietly(clients);
+    }
+  }
+
+  /** Catches the next request that holds {@code marker}. */
+  public Delay delay(String marker) {
+    Delay delay = new Delay(marker);
+    nextDelay.set(delay);
+    return delay;
+  }
+
+  private void accept() {
+    try {
+      while (true) {
+        Socket client = listener.accept();
+        clients.add(client);
+        if (down) {
+          client.close();
+        } else {
+          Workers.start("relay up", () -> serve(client));
+        }
+      }
+    } catch (IOException closed) {
+      IOUtils.closeAllQuietly(clients);
+    }
+  }
+
+  private void serve(Socket client) {
+    try (client;
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
+      client.setTcpNoDelay(true);
+      server.setTcpNoDelay(true);
+      Thread answers = Workers.start("relay down", () -> answer(server, client));
+      byte[] buffer = new byte[1 << 16];
+      for (int size; (size = client.getInputStream().read(buffer)) > 0; ) {
+        Delay delay = nextDelay.get();
+        boolean caught =
+            delay != null
+                && new String(buffer, 0, size, StandardCharsets.ISO_8859_1).contains(delay.marker)
+                && nextDelay.compareAndSet(delay, null);
+        if (caught) {
+          client.close();
+          delay.caught.countDown();
+          delay.released.await();
+        }
+        server.getOutputStream().write(buffer, 0, size);
+        if (caught) {
+          server.shutdownOutput();
+          answers.join();
+          delay.answered.countDown();
+        }
+      }
+    } catch (IOException | InterruptedException cut) {
+      // Both sockets are closed, which is what the other side is to see.
+    }
+  }
+
+  /** Reads to the server's end, whether or not the client still listens. */
+  private static void answer(Socket server, Socket client) {
+    byte[] buffer = new byte[1 << 16];
+    try (client) {
+      for (int size; (size = server.getInputStream().read(buffer)) > 0; ) {
+        if (!client.isClosed()) {
+          client.getOutputStream().write(buffer, 0, size);
+        }
+      }
+    } catch (IOException cut) {
+      IOUtils.closeQuietly(server);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+  }
+}
