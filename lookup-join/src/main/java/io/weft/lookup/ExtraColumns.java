@@ -21,7 +21,7 @@ final class ExtraColumns {
   ExtraColumns(StoreLayout layout, List<Integer> joinColumns) {
     List<Integer> extras =
         joinColumns.stream().filter(column -> !layout.keyColumns().contains(column)).toList();
-    ofRow = KeyFormat.toJoin(layout.shape().type(), extras);
+    ofRow = KeyFormat.toCompare(layout.shape().type(), extras);
     ofProbe = ofRow.at(extras.stream().map(joinColumns::indexOf).toList());
   }
 

@@ -6,6 +6,7 @@ import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.paimon.CoreOptions.MergeEngine;
 import org.apache.paimon.flink.DataCatalogTable;
@@ -25,6 +26,14 @@ final class WeftTableFactory extends FlinkTableFactory {
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
+    String connector =
+        context.getCatalogTable().getOptions().getOrDefault(FactoryUtil.CONNECTOR.key(), "paimon");
+    if (context.isTemporary() && !connector.equals("paimon")) {
+      // When the planner merges two scans of a temporary table, it asks the catalog's factory.
+      return FactoryUtil.discoverFactory(
+              context.getClassLoader(), DynamicTableSourceFactory.class, connector)
+          .createDynamicTableSource(context);
+    }
     if (checkIsWide(context)) {
       DataTableSource paimon = openWide(context);
       return new WideTableSource((FileStoreTable) paimon.getTable(), paimon.isUnbounded(), context);

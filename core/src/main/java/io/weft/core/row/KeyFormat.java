@@ -54,6 +54,21 @@ public final class KeyFormat {
             .toList());
   }
 
+  /** Like {@link #toJoin}, but -0.0 equals 0.0, as in a filter. */
+  public static KeyFormat toCompare(RowType type, List<Integer> columns) {
+    return new KeyFormat(
+        columns, columns.stream().map(column -> compared(type.getTypeAt(column))).toList());
+  }
+
+  private static Field compared(LogicalType type) {
+    return switch (type.getTypeRoot()) {
+      case FLOAT -> notNull((row, at, key) -> key.add(Float.floatToIntBits(row.getFloat(at) + 0f)));
+      case DOUBLE ->
+          notNull((row, at, key) -> key.add(Double.doubleToLongBits(row.getDouble(at) + 0d)));
+      default -> notNull(type);
+    };
+  }
+
   /** Refuses columns of a type that cannot be a key. */
   public static void check(RowType type, List<Integer> columns) {
     columns.forEach(column -> notNull(type.getTypeAt(column)));
@@ -76,7 +91,10 @@ public final class KeyFormat {
   }
 
   private static Field notNull(LogicalType type) {
-    Value value = value(type);
+    return notNull(value(type));
+  }
+
+  private static Field notNull(Value value) {
     return (row, position, key) -> {
       if (row.isNullAt(position)) {
         return false;
