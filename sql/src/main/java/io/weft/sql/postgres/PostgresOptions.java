@@ -125,7 +125,7 @@ public final class PostgresOptions {
     CHANGELOG_STANDARD(Retracting.ALL, WriteMode.Removal.ALWAYS),
     DELETE_ROW_ON_PK(Retracting.DELETES, WriteMode.Removal.ALWAYS),
     NON_PK_FIELD_TO_NULL(Retracting.DELETES, WriteMode.Removal.NEVER),
-    IGNORE_DELETE(Retracting.NONE, WriteMode.Removal.NEVER);
+    IGNORE_DELETE(Retracting.NONE, WriteMode.Removal.IGNORED);
 
     final Retracting retracting;
     final WriteMode.Removal removal;

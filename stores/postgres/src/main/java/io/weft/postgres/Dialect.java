@@ -3,6 +3,8 @@ package io.weft.postgres;
 import io.weft.postgres.read.Filter;
 import io.weft.postgres.read.KeyRanges;
 import io.weft.postgres.table.Column;
+import io.weft.postgres.table.DeclaredTable;
+import io.weft.postgres.table.StoredColumn;
 import io.weft.postgres.table.StoredTable;
 import java.io.Serializable;
 import java.sql.SQLException;
@@ -41,6 +43,14 @@ public interface Dialect extends Serializable {
   }
 
   /**
+   * Called before a writer first uses a connection. Where a write commits by itself, this makes
+   * sure that nothing sent on the writer's earlier connections can still apply.
+   *
+   * @param writer a UUID
+   */
+  default void claim(Link link, String writer) throws SQLException {}
+
+  /**
    * Whether an insert of these columns takes a batch as one array per column, rather than row by
    * row.
    */
@@ -48,7 +58,42 @@ public interface Dialect extends Serializable {
     return true;
   }
 
-  /** Whether an UPDATE or DELETE takes a batch in a join, rather than row by row. */
+  /** Whether ON CONFLICT may set a column that its INSERT does not list. */
+  default boolean setsUnlistedColumns() {
+    return true;
+  }
+
+  /** Whether a statement on a partitioned table is as good as one on its partition. */
+  default boolean routesToPartitions() {
+    return true;
+  }
+
+  /** Whether a read by primary key may have further conditions. */
+  default boolean filtersPointReads() {
+    return true;
+  }
+
+  /** Where it may not, refuses such a read if the server cannot take it in batches. */
+  default void checkPointRead(Link link, int keyColumns) throws SQLException {}
+
+  /**
+   * Refuses a write that the server cannot take well.
+   *
+   * @param sequences those that guard it
+   */
+  default void checkWrite(
+      Link link, StoredTable table, List<StoredColumn> written, List<List<Column>> sequences)
+      throws SQLException {}
+
+  /** Statements that must follow CREATE TABLE in its transaction. */
+  default List<String> properties(DeclaredTable table) {
+    return List.of();
+  }
+
+  /**
+   * Whether an UPDATE or DELETE takes a batch in a join. Otherwise it names each key, and compares
+   * at most one other column.
+   */
   default boolean joinsBatches() {
     return true;
   }

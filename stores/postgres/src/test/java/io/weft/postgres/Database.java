@@ -118,7 +118,10 @@ public final class Database implements BeforeEachCallback, AfterEachCallback {
   /** How many connections are open by way of {@link #url()}. */
   public int connections() {
     return Integer.parseInt(
-        value("SELECT count(*) FROM pg_stat_activity WHERE application_name = '" + schema + "'"));
+        value(
+            "SELECT count(*) FROM pg_stat_activity WHERE split_part(application_name, ' ', 1) = '"
+                + schema
+                + "'"));
   }
 
   /** Another connection of the test's own, which the caller closes. */

@@ -3,7 +3,9 @@ package io.weft.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.store.Workers;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -21,6 +23,7 @@ public final class Relay implements AutoCloseable {
   private final int serverPort;
   private final List<Socket> clients = new CopyOnWriteArrayList<>();
   private volatile boolean down;
+  private volatile List<ByteArrayOutputStream> recordings;
   private final AtomicReference<Delay> nextDelay = new AtomicReference<>();
 
   /** A request that is stuck on its way, while its client has seen the connection break. */
@@ -62,6 +65,12 @@ public final class Relay implements AutoCloseable {
     }
   }
 
+  /** From now on keeps all that each new connection sends, in the list that it returns. */
+  public List<ByteArrayOutputStream> record() {
+    recordings = new CopyOnWriteArrayList<>();
+    return recordings;
+  }
+
   /** Catches the next request that holds {@code marker}. */
   public Delay delay(String marker) {
     Delay delay = new Delay(marker);
@@ -86,6 +95,8 @@ public final class Relay implements AutoCloseable {
   }
 
   private void serve(Socket client) {
+    OutputStream copy = newRecording();
+    Delay held = null;
     try (client;
         Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
       client.setTcpNoDelay(true);
@@ -93,12 +104,14 @@ public final class Relay implements AutoCloseable {
       Thread answers = Workers.start("relay down", () -> answer(server, client));
       byte[] buffer = new byte[1 << 16];
       for (int size; (size = client.getInputStream().read(buffer)) > 0; ) {
+        copy.write(buffer, 0, size);
         Delay delay = nextDelay.get();
         boolean caught =
             delay != null
                 && new String(buffer, 0, size, StandardCharsets.ISO_8859_1).contains(delay.marker)
                 && nextDelay.compareAndSet(delay, null);
         if (caught) {
+          held = delay;
           client.close();
           delay.caught.countDown();
           delay.released.await();
@@ -107,12 +120,23 @@ public final class Relay implements AutoCloseable {
         if (caught) {
           server.shutdownOutput();
           answers.join();
-          delay.answered.countDown();
         }
       }
     } catch (IOException | InterruptedException cut) {
       // Both sockets are closed, which is what the other side is to see.
     }
+    if (held != null) {
+      held.answered.countDown();
+    }
+  }
+
+  private OutputStream newRecording() {
+    if (recordings == null) {
+      return OutputStream.nullOutputStream();
+    }
+    ByteArrayOutputStream recording = new ByteArrayOutputStream();
+    recordings.add(recording);
+    return recording;
   }
 
   /** Reads to the server's end, whether or not the client still listens. */

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** A condition on a table's declared columns, with the answer that Flink would give. */
 public sealed interface Filter extends Serializable {
@@ -24,11 +25,42 @@ public sealed interface Filter extends Serializable {
     }
   }
 
-  /** A test of another condition's truth value, as a format such as {@code NOT %s}. */
-  record Truth(String format, Filter operand) implements Filter {
+  /** What can be asked of a value, or of a truth value that is null for unknown. */
+  enum Test {
+    NOT("NOT %s"),
+    IS_TRUE("%s IS TRUE"),
+    IS_FALSE("%s IS FALSE"),
+    IS_NOT_TRUE("%s IS NOT TRUE"),
+    IS_NOT_FALSE("%s IS NOT FALSE"),
+    IS_NULL("%s IS NULL"),
+    IS_NOT_NULL("%s IS NOT NULL");
+
+    private final String format;
+
+    Test(String format) {
+      this.format = format;
+    }
+
+    @Nullable Boolean of(@Nullable Object value) {
+      if (value == null && this == NOT) {
+        return null;
+      }
+      return switch (this) {
+        case IS_TRUE -> Boolean.TRUE.equals(value);
+        case IS_FALSE, NOT -> Boolean.FALSE.equals(value);
+        case IS_NOT_TRUE -> !Boolean.TRUE.equals(value);
+        case IS_NOT_FALSE -> !Boolean.FALSE.equals(value);
+        case IS_NULL -> value == null;
+        case IS_NOT_NULL -> value != null;
+      };
+    }
+  }
+
+  /** A test of another condition's truth value. */
+  record Truth(Test test, Filter operand) implements Filter {
     @Override
     public String sql(Binding table, List<String> parameters) throws IOException {
-      return "(" + format.formatted(operand.sql(table, parameters)) + ")";
+      return "(" + test.format.formatted(operand.sql(table, parameters)) + ")";
     }
   }
 

@@ -39,15 +39,15 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 final class Filters {
   private static final Map<FunctionDefinition, String> JUNCTIONS = Map.of(AND, "AND", OR, "OR");
 
-  private static final Map<FunctionDefinition, String> TESTS =
+  private static final Map<FunctionDefinition, Filter.Test> TESTS =
       Map.of(
-          NOT, "NOT %s",
-          IS_TRUE, "%s IS TRUE",
-          IS_FALSE, "%s IS FALSE",
-          IS_NOT_TRUE, "%s IS NOT TRUE",
-          IS_NOT_FALSE, "%s IS NOT FALSE",
-          IS_NULL, "%s IS NULL",
-          IS_NOT_NULL, "%s IS NOT NULL");
+          NOT, Filter.Test.NOT,
+          IS_TRUE, Filter.Test.IS_TRUE,
+          IS_FALSE, Filter.Test.IS_FALSE,
+          IS_NOT_TRUE, Filter.Test.IS_NOT_TRUE,
+          IS_NOT_FALSE, Filter.Test.IS_NOT_FALSE,
+          IS_NULL, Filter.Test.IS_NULL,
+          IS_NOT_NULL, Filter.Test.IS_NOT_NULL);
 
   /** Each operator, and the one that says the same with the operands swapped. */
   private static final Map<FunctionDefinition, List<String>> COMPARISONS =
@@ -77,7 +77,7 @@ final class Filters {
           ? Optional.of(new Filter.Junction(junction, parts))
           : Optional.empty();
     }
-    String test = TESTS.get(call.getFunctionDefinition());
+    Filter.Test test = TESTS.get(call.getFunctionDefinition());
     if (test != null) {
       return convert(operands.get(0)).map(operand -> new Filter.Truth(test, operand));
     }

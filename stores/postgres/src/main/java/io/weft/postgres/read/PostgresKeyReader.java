@@ -41,7 +41,11 @@ record PostgresKeyReader(PostgresQuery query) implements KeyReader {
     Link link = null;
     try {
       link = query.table.server().connect();
-      Session session = new Reads(query, link, query.bind(link), columns);
+      Select select = query.bind(link);
+      Session session =
+          query.table.server().dialect().filtersPointReads()
+              ? new Reads(query, link, select, columns)
+              : PointReads.open(query, link, select, columns);
       link = null;
       return session;
     } catch (SQLException e) {
@@ -51,7 +55,7 @@ record PostgresKeyReader(PostgresQuery query) implements KeyReader {
     }
   }
 
-  private static final class Reads implements Session {
+  static final class Reads implements Session {
     private final PostgresQuery query;
     private final Link link;
     private final Select select;
@@ -61,11 +65,17 @@ record PostgresKeyReader(PostgresQuery query) implements KeyReader {
     private final GenericRowData row;
 
     Reads(PostgresQuery query, Link link, Select select, List<Integer> columns) {
+      this(query, link, select, columns, IntStream.range(0, columns.size()).boxed().toList());
+    }
+
+    /** Matches only the {@code used} positions of a key. */
+    Reads(
+        PostgresQuery query, Link link, Select select, List<Integer> columns, List<Integer> used) {
       this.query = query;
       this.link = link;
       this.select = select;
       this.row = new GenericRowData(select.columns().size());
-      for (int i = 0; i < columns.size(); i++) {
+      for (int i : used) {
         KeyMatch match = KeyMatch.of(select.columns().get(columns.get(i))).orElse(null);
         if (match != null) {
           matches.add(match);
@@ -106,8 +116,10 @@ record PostgresKeyReader(PostgresQuery query) implements KeyReader {
         PreparedStatement statement = link.prepare(sql, select.parametersAfter(arraysOf(keys)));
         try (ResultSet result = link.call(statement::executeQuery)) {
           while (result.next()) {
-            select.read(result, row);
-            rows.accept(row);
+            if (select.admits(result)) {
+              select.read(result, row);
+              rows.accept(row);
+            }
           }
         }
       } catch (SQLException e) {

@@ -1,5 +1,6 @@
 package io.weft.postgres.read;
 
+import io.weft.core.group.Visibility;
 import io.weft.core.port.KeyReader;
 import io.weft.core.port.TableFeed;
 import io.weft.core.row.RowShape;
@@ -78,7 +79,32 @@ public final class PostgresQuery implements Serializable {
     for (Filter filter : filters) {
       conditions.add(filter.sql(binding, parameters));
     }
-    return new Select(binding, columns, conditions, parameters);
+    return new Select(
+        binding,
+        binding.stored().name(),
+        columns,
+        conditions,
+        parameters,
+        new Sieve(binding, columns, List.of()));
+  }
+
+  /** The same rows, of which the server is told no condition. */
+  Select sieved(Select filtered) throws IOException {
+    List<Filter> all = new ArrayList<>();
+    if (table.wide() != null) {
+      Visibility shown = table.wide().visibility();
+      all.add(
+          new Filter.Junction(
+              shown.all() ? "AND" : "OR",
+              shown.columns().stream()
+                  .<Filter>map(
+                      name -> new Filter.Truth(Filter.Test.IS_NOT_NULL, new Filter.Value(name)))
+                  .toList()));
+    }
+    all.addAll(filters);
+    Sieve sieve = new Sieve(filtered.table(), filtered.columns(), all);
+    return new Select(
+        filtered.table(), filtered.from(), filtered.columns(), List.of(), List.of(), sieve);
   }
 
   Select bind(Link link) throws SQLException, IOException {

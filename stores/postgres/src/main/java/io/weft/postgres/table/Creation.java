@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.TransactionState;
 
 /** Creates what is missing, while other subtasks and jobs may be doing the same. */
 public final class Creation {
@@ -53,7 +54,16 @@ public final class Creation {
     return stored;
   }
 
+  /** The statements that create a table, without their last semicolon. */
   static String table(DeclaredTable declared) {
+    List<String> properties = declared.server().dialect().properties(declared);
+    return properties.isEmpty()
+        ? createTable(declared)
+        : "BEGIN;\n%s;\n%s;\nCOMMIT"
+            .formatted(createTable(declared), String.join(";\n", properties));
+  }
+
+  private static String createTable(DeclaredTable declared) {
     String columns =
         Sql.list(
             declared.storedFields(),
@@ -80,6 +90,9 @@ public final class Creation {
     } catch (SQLException e) {
       if (!EXISTS.contains(String.valueOf(e.getSQLState()))) {
         throw e;
+      }
+      if (link.connection().getTransactionState() == TransactionState.FAILED) {
+        link.query("ROLLBACK");
       }
     }
   }

@@ -7,13 +7,17 @@ import io.weft.postgres.Dialect;
 import io.weft.postgres.Link;
 import io.weft.postgres.Retrying;
 import io.weft.postgres.table.Binding;
+import io.weft.postgres.table.Children;
 import io.weft.postgres.table.TableName;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes batches over one connection. Each statement is a transaction of its own and takes its keys
@@ -32,6 +36,9 @@ final class Batches implements PatchWriter.Session {
   private final Inputs inputs;
   private final List<Dml> statements;
   private final Rejection rejection;
+  private final @Nullable Routes routes;
+  private final String name = UUID.randomUUID().toString();
+  private @Nullable Link claimed;
 
   Batches(PostgresWriter writer, Binding binding, Retrying connection) throws IOException {
     this.binding = binding;
@@ -41,8 +48,19 @@ final class Batches implements PatchWriter.Session {
     reader = new PatchReader(writer.table());
     groups = writer.table().groups().size();
     inputs = WriteCheck.inputs(writer.table(), binding);
-    statements = new Statements(writer.table(), binding, inputs, mode).all();
+    Statements planned = new Statements(writer.table(), binding, inputs, mode);
+    connection.run(
+        "write to " + binding.stored().name(),
+        link -> {
+          planned.check(link);
+          return true;
+        });
+    statements = planned.all();
     rejection = new Rejection(binding.stored().name(), inputs.key);
+    routes =
+        Children.of(binding)
+            .map(children -> new Routes(binding, children, mode.createsPartitions(), rejection))
+            .orElse(null);
   }
 
   @Override
@@ -54,26 +72,39 @@ final class Batches implements PatchWriter.Session {
       List<Change> concerned = changes.stream().filter(dml.concerns()).toList();
       if (!concerned.isEmpty()) {
         rejection.checkLengths(dml, concerned);
-        write(dml, concerned);
+        for (Map.Entry<TableName, List<Change>> part : route(dml, concerned).entrySet()) {
+          write(dml, part.getKey(), part.getValue());
+        }
       }
     }
   }
 
+  private Map<TableName, List<Change>> route(Dml dml, List<Change> changes) throws IOException {
+    TableName table = binding.stored().name();
+    Routes needed = routes;
+    return needed == null
+        ? Map.of(table, changes)
+        : connection.run("write to " + table, link -> needed.of(dml, changes, link));
+  }
+
   /** Halves changes that the server rejects, until it is clear which one is at fault. */
-  private void write(Dml dml, List<Change> changes) throws IOException {
-    if (!connection.run(
-        "write to " + binding.stored().name(), link -> tryToWrite(dml, changes, link))) {
-      write(dml, changes.subList(0, changes.size() / 2));
-      write(dml, changes.subList(changes.size() / 2, changes.size()));
+  private void write(Dml dml, TableName table, List<Change> changes) throws IOException {
+    if (!connection.run("write to " + table, link -> tryToWrite(dml, table, changes, link))) {
+      write(dml, table, changes.subList(0, changes.size() / 2));
+      write(dml, table, changes.subList(changes.size() / 2, changes.size()));
     }
   }
 
-  private boolean tryToWrite(Dml dml, List<Change> changes, Link link)
+  private boolean tryToWrite(Dml dml, TableName table, List<Change> changes, Link link)
       throws SQLException, IOException {
+    if (!link.equals(claimed)) {
+      dialect.claim(link, name);
+      claimed = link;
+    }
     Set<TableName> created = new HashSet<>();
     while (true) {
       try {
-        send(dml.prepare(link, binding.stored().name(), changes), link);
+        send(dml.prepare(link, table, changes), link);
         return true;
       } catch (SQLException e) {
         if (!Rejection.isAboutRows(e)) {

@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 record Dml(
     UnaryOperator<String> sql, List<Input> inputs, boolean perRow, Predicate<Change> concerns) {
+  boolean inserts() {
+    return sql.apply("").startsWith("INSERT");
+  }
+
   /** Binds the changes, and returns what sends them. */
   Link.Call<?> prepare(Link link, TableName table, List<Change> changes) throws SQLException {
     String text = sql.apply(table.quoted());

@@ -76,7 +76,7 @@ record Rejection(TableName table, List<Input> key) {
         failure);
   }
 
-  private IOException of(
+  IOException of(
       Change change, List<String> columns, String cause, @Nullable SQLException failure) {
     String row =
         key.isEmpty()

@@ -4,12 +4,15 @@ import io.weft.core.group.Group;
 import io.weft.core.group.PlainTable;
 import io.weft.core.group.WideTable;
 import io.weft.postgres.Dialect;
+import io.weft.postgres.Link;
 import io.weft.postgres.Sql;
 import io.weft.postgres.table.Binding;
 import io.weft.postgres.table.Column;
 import io.weft.postgres.table.DeclaredTable;
 import io.weft.postgres.table.StoredColumn;
 import io.weft.postgres.type.ServerType;
+import java.io.IOException;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -37,7 +40,20 @@ final class Statements {
     this.dialect = binding.declared().server().dialect();
   }
 
-  List<Dml> all() {
+  /** Lets the dialect refuse what these statements would write. */
+  void check(Link link) throws SQLException {
+    boolean wide = binding.declared().wide() != null;
+    List<StoredColumn> written = new ArrayList<>(mode.replaces() ? uncovered() : List.of());
+    Inputs.namesOf(table, wide)
+        .forEach(name -> binding.stored().column(name).ifPresent(written::add));
+    List<List<Column>> sequences =
+        IntStream.range(0, table.groups().size())
+            .mapToObj(group -> columnsOf(ownSequence(group)))
+            .toList();
+    dialect.checkWrite(link, binding.stored(), written, sequences);
+  }
+
+  List<Dml> all() throws IOException {
     return binding.declared().wide() == null
         ? plain()
         : IntStream.range(0, table.groups().size()).mapToObj(this::wide).toList();
@@ -53,25 +69,25 @@ final class Statements {
         change -> change.sets(group) || change.deletes(group));
   }
 
-  private List<Dml> plain() {
+  private List<Dml> plain() throws IOException {
     int marker = table.groups().indexOf(PlainTable.REMOVAL);
     int groups = marker < 0 ? table.groups().size() : marker;
-    boolean keyed = !table.key().isEmpty();
+    boolean deletes = !table.key().isEmpty() && mode.removal() != WriteMode.Removal.IGNORED;
     boolean removes =
         switch (mode.removal()) {
           case IF_COVERED -> uncovered().isEmpty();
           case ALWAYS -> true;
-          case NEVER -> false;
+          case NEVER, IGNORED -> false;
         };
     List<Dml> all = new ArrayList<>();
-    if (keyed && removes) {
+    if (deletes && removes) {
       all.add(delete(change -> change.setsNothing() || (marker >= 0 && change.deletes(marker))));
     }
     for (int i = 0; i < groups; i++) {
       int group = i;
       List<Input> values = inputs.values(group);
       // Of several groups, the row stays while any is newer than the delete.
-      if (keyed && !values.isEmpty() && (!removes || groups > 1)) {
+      if (deletes && !values.isEmpty() && (!removes || groups > 1)) {
         all.add(clear(group));
       }
       all.add(upsert(group, values, ownSequence(group), change -> change.sets(group)));
@@ -82,15 +98,23 @@ final class Statements {
   private Dml upsert(
       int group, List<Input> values, List<Input> sequence, Predicate<Change> concerns) {
     List<Input> all = concat(inputs.key, values);
-    boolean perRow = !dialect.unnests(columnsOf(all));
+    List<StoredColumn> reset =
+        mode.replaces() && !dialect.setsUnlistedColumns() ? uncovered() : List.of();
+    boolean perRow = !dialect.unnests(columnsOf(all)) || !reset.isEmpty();
     String source =
         perRow
-            ? "VALUES (" + Sql.list(all, Statements::single) + ")"
+            ? "VALUES ("
+                + Sql.list(all, Statements::single)
+                + ", DEFAULT".repeat(reset.size())
+                + ")"
             : "SELECT " + Sql.list(all, Statements::unnested);
     String rest =
         " AS old (%s) %s%s"
             .formatted(
-                Sql.list(all, input -> input.column().quoted()),
+                Sql.quoteAll(
+                    Stream.concat(columnsOf(all).stream().map(Column::stored), reset.stream())
+                        .map(StoredColumn::name)
+                        .toList()),
                 source,
                 onConflict(group, values, sequence));
     return new Dml(name -> "INSERT INTO " + name + rest, all, perRow, concerns);
@@ -120,13 +144,13 @@ final class Statements {
     return target + "UPDATE SET " + Sql.list(set, name -> name + " = excluded." + name) + guard;
   }
 
-  private Dml delete(Predicate<Change> concerns) {
+  private Dml delete(Predicate<Change> concerns) throws IOException {
     List<List<Input>> guards =
         IntStream.range(0, table.groups().size()).mapToObj(this::ownSequence).toList();
     return byKey(name -> "DELETE FROM " + name + " AS old", "USING", guards, concerns);
   }
 
-  private Dml clear(int group) {
+  private Dml clear(int group) throws IOException {
     String nulls = Sql.list(inputs.values(group), input -> input.column().quoted() + " = NULL");
     return byKey(
         name -> "UPDATE " + name + " AS old SET " + nulls,
@@ -143,9 +167,24 @@ final class Statements {
       UnaryOperator<String> start,
       String joinWord,
       List<List<Input>> guards,
-      Predicate<Change> concerns) {
+      Predicate<Change> concerns)
+      throws IOException {
     List<Input> all = concat(inputs.key, guards.stream().flatMap(List::stream).toList());
     boolean perRow = !dialect.joinsBatches();
+    if (perRow && all.size() > inputs.key.size() + 1) {
+      throw new IOException(
+          String.format(
+              "Cannot delete from %s: a delete would compare the sequence columns %s, and the server locks the table for more than one. Use 'weft.join', or if no delete matters, set 'sink.delete-strategy' = 'IGNORE_DELETE'.",
+              binding.stored().name(),
+              Sql.list(
+                  all.subList(inputs.key.size(), all.size()),
+                  input -> "`" + input.column().declared().getName() + "`")));
+    }
+    if (perRow && all.size() == 1 && dialect.unnests(columnsOf(all))) {
+      Column key = all.get(0).column();
+      String any = " WHERE old.%s = ANY(?::%s[])".formatted(key.quoted(), key.serverType().cast());
+      return new Dml(name -> start.apply(name) + any, all, false, concerns);
+    }
     Function<Input, String> value = input -> perRow ? single(input) : "new.v" + all.indexOf(input);
     List<String> conditions = new ArrayList<>();
     inputs.key.forEach(

@@ -18,6 +18,8 @@ public record WriteMode(boolean replaces, Removal removal, boolean createsPartit
     /** If the insert covers every column of the real table. */
     IF_COVERED,
     ALWAYS,
-    NEVER
+    NEVER,
+    /** The writer is given no deletes. */
+    IGNORED
   }
 }
