@@ -2,10 +2,12 @@ package io.weft.sql.postgres;
 
 import io.weft.lookup.Dimension;
 import io.weft.lookup.DimensionSource;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 
@@ -57,7 +59,13 @@ record Refusal(ValidationException reason) {
     }
   }
 
-  private final class Sink implements DynamicTableSink {
+  /** The planner would refuse a partitioned table's sink first, if it took no partitions. */
+  private final class Sink implements DynamicTableSink, SupportsPartitioning {
+    @Override
+    public void applyStaticPartition(Map<String, String> partition) {
+      throw reason;
+    }
+
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode offered) {
       throw reason;
