@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.postgres.Database;
+import io.weft.postgres.hologres.StandIn;
 import io.weft.sql.testing.Changes;
 import io.weft.sql.testing.Job;
 import io.weft.sql.testing.Lake;
@@ -20,6 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,6 +34,7 @@ class JoinPropertyTest {
   private static final List<String> JOINS = List.of("inner", "left", "full");
 
   @RegisterExtension final Database db = new Database();
+  @RegisterExtension final StandIn hologres = new StandIn(db);
   @RegisterExtension final Lake lake = new Lake();
 
   @ParameterizedTest
@@ -56,6 +59,17 @@ class JoinPropertyTest {
         count,
         false,
         table -> db.options(table) + ", 'weft.create-table' = 'true'",
+        table -> db.execute("VACUUM " + table));
+  }
+
+  @Test
+  void equalsNaiveJoinWithHologresStatements() {
+    hologres.release("2.0.0");
+    check(
+        6,
+        3,
+        false,
+        table -> hologres.options(table) + ", 'weft.create-table' = 'true'",
         table -> db.execute("VACUUM " + table));
   }
 
