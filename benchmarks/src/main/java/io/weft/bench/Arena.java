@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -25,6 +26,7 @@ final class Arena implements AutoCloseable {
   private final Path directory;
   private final boolean warmup;
   private final Map<String, Double> readings = new ConcurrentHashMap<>();
+  private DoubleSupplier serverCpu = () -> 0;
 
   Arena(EmbeddedFlink flink, Settings settings, boolean warmup) throws IOException {
     this.warmup = warmup;
@@ -52,6 +54,15 @@ final class Arena implements AutoCloseable {
   /** Gives a {@link Figure#reading} its value for this run. Any thread may call it. */
   void note(Figure figure, double value) {
     readings.put(figure.name(), value);
+  }
+
+  /** Has the run pay for what a server's count of CPU seconds grows by meanwhile. */
+  void charge(DoubleSupplier serverCpu) {
+    this.serverCpu = serverCpu;
+  }
+
+  double serverCpuSeconds() {
+    return serverCpu.getAsDouble();
   }
 
   Map<String, Double> readings() {
@@ -90,9 +101,19 @@ final class Arena implements AutoCloseable {
   }
 
   void table(String name, List<Field> fields, List<Field> key, Map<String, String> options) {
+    create("TABLE IF NOT EXISTS " + name, fields, key, options);
+  }
+
+  /** Declares a table of the connector that its options name. */
+  void connect(String name, List<Field> fields, List<Field> key, Map<String, String> options) {
+    create("TEMPORARY TABLE " + name, fields, key, options);
+  }
+
+  private void create(
+      String what, List<Field> fields, List<Field> key, Map<String, String> options) {
     session.execute(
-        "CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s) NOT ENFORCED) WITH (%s)"
-            .formatted(name, Field.ddl(fields), Field.names("", key), options(options)));
+        "CREATE %s (%s, PRIMARY KEY (%s) NOT ENFORCED) WITH (%s)"
+            .formatted(what, Field.ddl(fields), Field.names("", key), options(options)));
   }
 
   /** Reads a table back for its checksum, in batch mode, which then stays set. */

@@ -42,6 +42,12 @@ public final class BenchCommand implements Subcommand {
     WORKLOADS.put(ON_REQUEST, new Kind(LargeLookup::new, LargeLookup::defaults));
     WORKLOADS.put("scattered", wide(Arrival.SCATTERED));
     WORKLOADS.put("bursty", wide(Arrival.BURSTY));
+    WORKLOADS.put("pg-lookup", new Kind(PostgresLookup::uncached, sized(1_000_000, 1)));
+    WORKLOADS.put("pg-latency", new Kind(PostgresLookup::distant, sized(1_000_000, 1)));
+    WORKLOADS.put("pg-full", new Kind(PostgresLookup::full, sized(1_000_000, 5)));
+    WORKLOADS.put("pg-scattered", postgresWide(Arrival.SCATTERED));
+    WORKLOADS.put("pg-bursty", postgresWide(Arrival.BURSTY));
+    WORKLOADS.put("partsupp", new Kind(PartsuppWorkload::new, sized(800_000, 1)));
   }
 
   @Spec CommandSpec spec;
@@ -77,9 +83,10 @@ public final class BenchCommand implements Subcommand {
     Report report = new Report(out);
     report.conditions(settings);
     for (Run run : runs) {
-      try (EmbeddedFlink flink = new EmbeddedFlink()) {
+      try (EmbeddedFlink flink = new EmbeddedFlink();
+          Workload workload = run.workload()) {
         Rounds rounds = new Rounds(flink, run.settings(), spec.commandLine().getErr());
-        report.results(run.workload(), run.settings(), rounds.run(run.workload()));
+        report.results(workload, run.settings(), rounds.run(workload));
       }
     }
     return ExitCode.OK;
@@ -108,6 +115,10 @@ public final class BenchCommand implements Subcommand {
 
   private static Kind wide(Arrival arrival) {
     return new Kind(settings -> new WideWorkload(settings, arrival), settings -> {});
+  }
+
+  private static Kind postgresWide(Arrival arrival) {
+    return new Kind(settings -> new PostgresWide(settings, arrival), sized(500_000, 1));
   }
 
   private static void requireKnown(String kind, List<String> given, Collection<String> known) {

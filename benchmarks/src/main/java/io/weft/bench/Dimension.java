@@ -47,6 +47,11 @@ final class Dimension {
     return key;
   }
 
+  /** All columns of the table. */
+  List<Field> stored() {
+    return stored.fields();
+  }
+
   List<Field> selected() {
     return selected;
   }
@@ -85,7 +90,7 @@ final class Dimension {
   int rowBytes() {
     LogicalType[] types =
         joined().stream()
-            .map(field -> LogicalTypeParser.parse(field.type().name(), getClass().getClassLoader()))
+            .map(field -> LogicalTypeParser.parse(field.type().flink, getClass().getClassLoader()))
             .toArray(LogicalType[]::new);
     return new RowDataSerializer(types).toBinaryRow(joined.row(0, 0)).getSizeInBytes();
   }

@@ -1,19 +1,32 @@
 package io.weft.bench;
 
+import java.io.Serializable;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
+import org.jspecify.annotations.Nullable;
 
 /** A column of generated data, and the SQL that names a list of them. */
-record Field(String name, Type type) {
+record Field(String name, Type type) implements Serializable {
   enum Type {
-    BIGINT,
-    STRING,
-    INT;
+    BIGINT("BIGINT", "bigint"),
+    STRING("STRING", "text"),
+    INT("INT", "integer"),
+    MONEY("DECIMAL(15, 2)", "numeric(15, 2)");
+
+    final String flink;
+    final String postgres;
+
+    Type(String flink, String postgres) {
+      this.flink = flink;
+      this.postgres = postgres;
+    }
 
     /** A value drawn from {@code random}: an amount, a name or a small number. */
     Object value(long random) {
@@ -21,6 +34,7 @@ record Field(String name, Type type) {
         case BIGINT -> Long.valueOf(random >>> 40);
         case STRING -> text(random, 6);
         case INT -> Integer.valueOf((int) (random >>> 54));
+        case MONEY -> money(random >>> 40);
       };
     }
 
@@ -29,7 +43,28 @@ record Field(String name, Type type) {
         case BIGINT -> row.getLong(position);
         case STRING -> row.getString(position).hashCode();
         case INT -> row.getInt(position);
+        case MONEY -> row.getDecimal(position, 15, 2).toUnscaledLong();
       };
+    }
+
+    /** The value as a JDBC client takes it. */
+    Object toJava(RowData row, int position) {
+      return switch (this) {
+        case BIGINT -> Long.valueOf(row.getLong(position));
+        case STRING -> row.getString(position).toString();
+        case INT -> Integer.valueOf(row.getInt(position));
+        case MONEY -> row.getDecimal(position, 15, 2).toBigDecimal();
+      };
+    }
+
+    @Nullable Object fromJava(@Nullable Object value) {
+      return value == null
+          ? null
+          : switch (this) {
+            case BIGINT, INT -> value;
+            case STRING -> StringData.fromString((String) value);
+            case MONEY -> DecimalData.fromBigDecimal((BigDecimal) value, 15, 2);
+          };
     }
   }
 
@@ -37,7 +72,7 @@ record Field(String name, Type type) {
 
   /** Value columns that go through the types in turn. */
   static List<Field> values(String prefix, int count) {
-    Type[] types = Type.values();
+    Type[] types = {Type.BIGINT, Type.STRING, Type.INT};
     return IntStream.range(0, count)
         .mapToObj(i -> new Field(prefix + i, types[i % types.length]))
         .toList();
@@ -52,12 +87,16 @@ record Field(String name, Type type) {
     return StringData.fromBytes(text);
   }
 
+  static DecimalData money(long cents) {
+    return DecimalData.fromUnscaledLong(cents, 15, 2);
+  }
+
   static List<Field> concat(List<List<Field>> lists) {
     return lists.stream().flatMap(List::stream).toList();
   }
 
   static String ddl(List<Field> fields) {
-    return fields.stream().map(f -> f.name + " " + f.type).collect(Collectors.joining(", "));
+    return fields.stream().map(f -> f.name + " " + f.type.flink).collect(Collectors.joining(", "));
   }
 
   static String names(String qualifier, List<Field> fields) {
@@ -66,7 +105,7 @@ record Field(String name, Type type) {
 
   static String nulls(List<Field> fields) {
     return fields.stream()
-        .map(f -> "CAST(NULL AS " + f.type + ")")
+        .map(f -> "CAST(NULL AS " + f.type.flink + ")")
         .collect(Collectors.joining(", "));
   }
 

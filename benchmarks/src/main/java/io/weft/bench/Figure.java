@@ -16,6 +16,7 @@ record Figure(
     String name, ToDoubleBiFunction<Result, List<Result>> value, DoubleFunction<String> format) {
   static final Figure WALL = seconds("wall", Sample::wallSeconds);
   static final Figure CPU = seconds("CPU", Sample::cpuSeconds);
+  static final Figure SERVER_CPU = seconds("server's part", Sample::serverCpuSeconds);
   static final Figure SPREAD =
       new Figure("spread", (result, all) -> spread(result.runs()), decimal("%.0f %%"));
   static final Figure HEAP =
@@ -46,7 +47,24 @@ record Figure(
 
   /** Operations a second, from the first result to the last. */
   static Figure rate(String name, long operations) {
-    return median(name, sample -> (double) operations / sample.steadySeconds(), decimal("%,.0f/s"));
+    return rate(name, operations, Sample::steadySeconds);
+  }
+
+  static Figure rate(String name, long operations, ToDoubleFunction<Sample> seconds) {
+    return median(
+        name, sample -> (double) operations / seconds.applyAsDouble(sample), decimal("%,.0f/s"));
+  }
+
+  /** A time for each row of the output, which compares runs of different lengths. */
+  static Figure perRow(String name, ToDoubleFunction<Sample> seconds) {
+    return median(
+        name,
+        sample -> seconds.applyAsDouble(sample) * 1e9 / (double) sample.output().checksum().rows(),
+        decimal("%,.0f ns"));
+  }
+
+  static Figure rows(String name) {
+    return median(name, sample -> (double) sample.output().checksum().rows(), decimal("%,.0f"));
   }
 
   /** A time less the floor's, for each of {@code operations}. */

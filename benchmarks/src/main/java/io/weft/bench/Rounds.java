@@ -47,7 +47,9 @@ record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
       Job.Cost cost;
       Footprint footprint = new Footprint(arena.directory(), warmup);
       try (footprint) {
+        double serverCpu = arena.serverCpuSeconds();
         cost = arena.session().start(trial.sql()).await();
+        arena.note(Figure.SERVER_CPU, arena.serverCpuSeconds() - serverCpu);
       }
       Tally output = trial.output().get();
       if (!output.checksum().equals(trial.expected())) {

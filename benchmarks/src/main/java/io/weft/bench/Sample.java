@@ -15,8 +15,13 @@ record Sample(Job.Cost cost, Footprint.Peak peak, Tally output, Map<String, Doub
     return cost.wall().toNanos() / NANOS;
   }
 
+  /** Of this process and the store's server together. */
   double cpuSeconds() {
-    return cost.cpu().toNanos() / NANOS;
+    return cost.cpu().toNanos() / NANOS + serverCpuSeconds();
+  }
+
+  double serverCpuSeconds() {
+    return readings.getOrDefault(Figure.SERVER_CPU.name(), 0.0);
   }
 
   /** From the start to the first row, for a job that writes straight to its tally. */

@@ -82,6 +82,13 @@ final class Settings {
       description = "A Flink setting for every contender.")
   Map<String, String> overrides = new LinkedHashMap<>();
 
+  @Option(
+      names = "--server",
+      paramLabel = "KEY=VALUE",
+      showDefaultValue = Visibility.NEVER,
+      description = "A PostgreSQL setting for every contender.")
+  Map<String, String> server = new LinkedHashMap<>();
+
   void validate() {
     require("--rows", rows, 4, 1 << 30);
     require("--columns", columns, 1, 1000);

@@ -1,9 +1,11 @@
 package io.weft.bench;
 
+import java.io.Closeable;
+import java.io.IOException;
 import java.util.List;
 
 /** One piece of work, the contenders that do it, and what Weft should reach. */
-interface Workload {
+interface Workload extends Closeable {
   /** What is run, with its sizes. */
   String title();
 
@@ -16,4 +18,8 @@ interface Workload {
   List<Figure> figures();
 
   List<Target> targets();
+
+  /** Stops what {@link #prepare} started. */
+  @Override
+  default void close() throws IOException {}
 }

@@ -100,6 +100,34 @@ class BenchCommandTest {
         .doesNotContain("| floor ");
   }
 
+  @Test
+  void everyPostgresLookupGivesTheRightAnswer() {
+    assertRuns("pg-lookup pg-latency pg-full --keys composite --misses 30 --columns 4");
+
+    assertThat(out.toString())
+        .containsPattern("per lookup, against holo-client \\(holo-.*; target 1.3x")
+        .containsPattern("per lookup, against the JDBC connector \\(jdbc.*; target 100.0x")
+        .containsPattern("with load, against the JDBC connector \\(jdbc.*; target 50.0x")
+        .doesNotContain("not measured");
+  }
+
+  @Test
+  void everyPostgresWriteGivesTheRightAnswer() {
+    assertRuns("pg-bursty partsupp");
+
+    assertThat(out.toString())
+        .containsPattern("wall, against holo-client \\(holo-.*; target 5.0x")
+        .contains("| join ", "| join-mini-batch ", "| jdbc ", " per server core |");
+  }
+
+  @Test
+  void scatteredPostgresWritesGiveTheRightAnswer() {
+    assertRuns("pg-scattered --contenders weft,holo-512 --keys string --parallelism 2");
+
+    assertThat(out.toString())
+        .containsPattern("wall, against holo-client \\(holo-512.*; target 1.0x");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
