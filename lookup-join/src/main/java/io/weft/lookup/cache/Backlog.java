@@ -12,11 +12,16 @@ import org.apache.flink.table.data.RowData;
 
 /**
  * The keys that wait to be read, in the order in which they were first asked for. Any reader takes
- * them all, except those that another is still reading. So the reads of one key never overlap, and
- * each starts after its lookups were made.
+ * its share of them, but none that another is still reading. So the reads of one key never overlap,
+ * and each starts after its lookups were made.
  */
 final class Backlog {
   private static final int MAX_BATCH = 10_000;
+
+  /** Below this, a further statement costs more than it gains by running beside the first. */
+  private static final int LEAST_SHARE = 50;
+
+  private final int readers;
 
   // Guarded by this. A batch's map does not change while it is out.
   private Map<Key, Request> waiting = new LinkedHashMap<>();
@@ -44,6 +49,10 @@ final class Backlog {
     }
   }
 
+  Backlog(int readers) {
+    this.readers = readers;
+  }
+
   synchronized CompletableFuture<Answer> add(Probe probe) {
     Request request = waiting.get(probe.key());
     if (request == null) {
@@ -59,12 +68,13 @@ final class Backlog {
   /** Waits for one key, and never for more. The caller must take again after it has released. */
   synchronized Map<Key, Request> take() throws InterruptedException {
     while (true) {
+      int share = share();
       Map<Key, Request> batch = waiting;
       waiting = new LinkedHashMap<>(2 * Math.min(batch.size(), MAX_BATCH));
       int kept = 0;
       for (Iterator<Map.Entry<Key, Request>> all = batch.entrySet().iterator(); all.hasNext(); ) {
         Map.Entry<Key, Request> entry = all.next();
-        if (kept == MAX_BATCH || isOut(entry.getKey())) {
+        if (kept == share || isOut(entry.getKey())) {
           waiting.put(entry.getKey(), entry.getValue());
           all.remove();
         } else {
@@ -73,10 +83,22 @@ final class Backlog {
       }
       if (kept > 0) {
         out.add(batch);
+        if (kept == share) {
+ notify();
+ }
         return batch;
       }
       wait();
     }
+  }
+
+  /** Batches of one size keep the store at work on one while the task takes in another. */
+  private int share() {
+    int keys = waiting.size();
+    for (Map<Key, Request> batch : out) {
+      keys += batch.size();
+    }
+    return Math.min(MAX_BATCH, Math.max(LEAST_SHARE, (keys + readers - 1) / readers));
   }
 
   private boolean isOut(Key key) {

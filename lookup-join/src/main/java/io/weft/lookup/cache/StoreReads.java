@@ -21,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads keys from the store in batches. A free lane takes whatever is waiting, so a lone key goes
+ * Reads keys from the store in batches. A free lane takes from what is waiting, so a lone key goes
  * at once and batches grow under load. A key is in one batch at a time, so a later lookup of it
  * never sees an older row. Callers bound how many keys wait.
  */
@@ -32,7 +32,7 @@ final class StoreReads implements AutoCloseable {
   private final Supplier<@Nullable Commit> commit;
   private final Runnable onFailure;
   private final LoadStats stats;
-  private final Backlog backlog = new Backlog();
+  private final Backlog backlog;
   private final List<Thread> threads = new ArrayList<>();
   private volatile boolean closed;
 
@@ -46,6 +46,7 @@ final class StoreReads implements AutoCloseable {
     this.spec = spec;
     this.commit = commit;
     this.stats = stats;
+    this.backlog = new Backlog(spec.reader().sessions());
     for (int i = 0; i < spec.reader().sessions(); i++) {
       threads.add(Workers.start("weft-read " + spec.feed().name() + " #" + i, new Lane()::run));
     }

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(20)
 class BacklogTest {
-  private final Backlog backlog = new Backlog();
+  private final Backlog backlog = new Backlog(2);
 
   @Test
   void oneBatchTakesAllKeysAndAnswersEveryLookupOfEach() throws InterruptedException {
@@ -42,9 +42,17 @@ class BacklogTest {
   }
 
   @Test
+  void readersShareManyKeysEvenly() throws InterruptedException {
+    var unused = LongStream.range(0, 300).mapToObj(this::add).toList();
+
+    assertThat(keys(backlog.take())).hasSize(150).startsWith(0L);
+    assertThat(keys(backlog.take())).hasSize(150).startsWith(150L);
+  }
+
+  @Test
   void aBatchIsBoundedAndClearingFindsEveryRequest() throws InterruptedException {
     List<CompletableFuture<Answer>> lookups =
-        LongStream.range(0, 10_005).mapToObj(this::add).toList();
+        LongStream.range(0, 20_005).mapToObj(this::add).toList();
 
     assertThat(backlog.take()).hasSize(10_000);
     backlog.clear().forEach(request -> request.fail(new StoreReads.Closed()));
