@@ -19,7 +19,17 @@ import java.util.stream.Stream;
 public interface Dialect extends Serializable {
 
   /** PostgreSQL itself. */
-  record Postgres() implements Dialect {}
+  record Postgres() implements Dialect {
+    @Override
+    public boolean guardsColumns() {
+      return true;
+    }
+  }
+
+  /** Whether one upsert may give each column a guard of its own. A dialect must say so. */
+  default boolean guardsColumns() {
+    return false;
+  }
 
   /** Sets up a new connection. */
   default void prepare(Link link) throws SQLException {}

@@ -2,6 +2,7 @@ package io.weft.postgres.write;
 
 import io.weft.core.port.Patch;
 import io.weft.core.port.PatchReader;
+import java.util.Arrays;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,15 @@ final class Change {
 
   boolean deletes(int group) {
     return parts[group] != null && !present[group];
+  }
+
+  /** Whether it sets or deletes the group. */
+  boolean changes(int group) {
+    return parts[group] != null;
+  }
+
+  boolean changesAll() {
+    return !Arrays.asList(parts).contains(null);
   }
 
   boolean setsNothing() {

@@ -54,19 +54,52 @@ final class Statements {
   }
 
   List<Dml> all() throws IOException {
-    return binding.declared().wide() == null
-        ? plain()
-        : IntStream.range(0, table.groups().size()).mapToObj(this::wide).toList();
+    return binding.declared().wide() == null ? plain() : wide();
   }
 
+  /**
+   * A change to every group takes one statement where the dialect can, which spares the server a
+   * version of the row for each further group.
+   */
+  private List<Dml> wide() {
+    List<Part> parts = IntStream.range(0, table.groups().size()).mapToObj(this::part).toList();
+    boolean together = parts.size() > 1 && dialect.guardsColumns();
+    Predicate<Change> whole = change -> together && change.changesAll();
+    List<Dml> all = new ArrayList<>();
+    if (together) {
+      all.add(upsertAll(parts, whole));
+    }
+    for (int i = 0; i < parts.size(); i++) {
+      int group = i;
+      Part part = parts.get(group);
+      all.add(upsert(group, part.values, part.sequence, change -> change.changes(group) && !whole.test(change)));
+    }
+    return all;
+  }
+
+  /** What a change to a wide table's group writes, and which of that orders it. */
+  private record Part(List<Input> values, List<Input> sequence) {}
+
   /** A delete is an upsert of NULLs that keeps its sequence in the hidden columns. */
-  private Dml wide(int group) {
+  private Part part(int group) {
     List<Input> sequence = inputs.sequence(group, DeclaredTable::hidden);
-    return upsert(
-        group,
-        concat(inputs.values(group), sequence),
-        sequence,
-        change -> change.sets(group) || change.deletes(group));
+    return new Part(concat(inputs.values(group), sequence), sequence);
+  }
+
+  private Dml upsertAll(List<Part> parts, Predicate<Change> concerns) {
+    List<Input> values = new ArrayList<>();
+    List<String> set = new ArrayList<>();
+    List<String> guards = new ArrayList<>();
+    for (Part part : parts) {
+      String guard = part.sequence.isEmpty() ? "TRUE" : guard(part.sequence);
+      guards.add(guard);
+      values.addAll(part.values);
+      for (Input input : part.values) {
+        set.add("%1$s = CASE WHEN %2$s THEN excluded.%1$s ELSE old.%1$s END".formatted(input.column().quoted(), guard));
+      }
+    }
+    String update = "UPDATE SET " + String.join(", ", set) + " WHERE " + String.join(" OR ", guards);
+    return insert(values, onKey() + update, concerns);
   }
 
   private List<Dml> plain() throws IOException {
@@ -97,6 +130,10 @@ final class Statements {
 
   private Dml upsert(
       int group, List<Input> values, List<Input> sequence, Predicate<Change> concerns) {
+    return insert(values, onConflict(group, values, sequence), concerns);
+  }
+
+  private Dml insert(List<Input> values, String onConflict, Predicate<Change> concerns) {
     List<Input> all = concat(inputs.key, values);
     List<StoredColumn> reset =
         mode.replaces() && !dialect.setsUnlistedColumns() ? uncovered() : List.of();
@@ -116,7 +153,7 @@ final class Statements {
                         .map(StoredColumn::name)
                         .toList()),
                 source,
-                onConflict(group, values, sequence));
+                onConflict);
     return new Dml(name -> "INSERT INTO " + name + rest, all, perRow, concerns);
   }
 
@@ -124,24 +161,26 @@ final class Statements {
     if (inputs.key.isEmpty()) {
       return "";
     }
-    String target =
-        " ON CONFLICT (" + Sql.list(inputs.key, input -> input.column().quoted()) + ") DO ";
     List<String> set =
         new ArrayList<>(values.stream().map(input -> input.column().quoted()).toList());
     if (mode.replaces()) {
       uncovered().forEach(column -> set.add(Sql.quote(column.name())));
     }
     if (set.isEmpty() || table.groups().get(group).order() == Group.Order.FIRST) {
-      return target + "NOTHING";
+      return onKey() + "NOTHING";
     }
-    String guard =
-        sequence.isEmpty()
-            ? ""
-            : " WHERE "
-                + dialect.guard(
-                    columnsOf(sequence),
-                    sequence.stream().map(input -> "excluded." + input.column().quoted()).toList());
-    return target + "UPDATE SET " + Sql.list(set, name -> name + " = excluded." + name) + guard;
+    String guard = sequence.isEmpty() ? "" : " WHERE " + guard(sequence);
+    return onKey() + "UPDATE SET " + Sql.list(set, name -> name + " = excluded." + name) + guard;
+  }
+
+  private String onKey() {
+    return " ON CONFLICT (" + Sql.list(inputs.key, input -> input.column().quoted()) + ") DO ";
+  }
+
+  private String guard(List<Input> sequence) {
+    return dialect.guard(
+        columnsOf(sequence),
+        sequence.stream().map(input -> "excluded." + input.column().quoted()).toList());
   }
 
   private Dml delete(Predicate<Change> concerns) throws IOException {
