@@ -32,7 +32,7 @@ final class PostgresWide extends PostgresWorkload {
         new Contender("weft", Contender.WEFT, this::weft),
         new Contender("holo-512", HoloTables.SIDE, arena -> holo(arena, 1, 512)),
         new Contender("holo-4096", HoloTables.SIDE, arena -> holo(arena, 1, 4096)),
- new Contender("holo-4096x2", HoloTables.SIDE, arena -> holo(arena, 2, 4096)),
+        new Contender("holo-4096x2", HoloTables.SIDE, arena -> holo(arena, 2, 4096)),
         new Contender("join", Streams.JOIN, arena -> join(arena, false)),
         new Contender("join-mini-batch", Streams.JOIN, arena -> join(arena, true)));
   }

@@ -84,8 +84,8 @@ final class Backlog {
       if (kept > 0) {
         out.add(batch);
         if (kept == share) {
- notify();
- }
+          notify();
+        }
         return batch;
       }
       wait();

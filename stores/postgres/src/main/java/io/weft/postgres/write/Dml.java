@@ -29,8 +29,7 @@ record Dml(
   Link.Call<?> prepare(Link link, TableName table, List<Change> changes) throws SQLException {
     String text = sql.apply(table.quoted());
     if (!perRow) {
-      return link.prepare(text, inputs.stream().map(input -> arrayOf(input, changes)).toList())
-          ::execute;
+      return link.prepare(text, arraysOf(changes))::execute;
     }
     PreparedStatement statement = link.prepare(text, List.of());
     statement.clearBatch();
@@ -43,11 +42,17 @@ record Dml(
     return statement::executeBatch;
   }
 
-  private static String arrayOf(Input input, List<Change> changes) {
-    ArrayText array = new ArrayText(input.column().codec(), input.column().type());
+  /** Row by row: sorted changes lie all over the heap, and each is fetched from it only once. */
+  private List<String> arraysOf(List<Change> changes) {
+    List<ArrayText> arrays =
+        inputs.stream()
+            .map(input -> new ArrayText(input.column().codec(), input.column().type()))
+            .toList();
     for (Change change : changes) {
-      array.add(input.source().of(change));
+      for (int i = 0; i < inputs.size(); i++) {
+        arrays.get(i).add(inputs.get(i).source().of(change));
+      }
     }
-    return array.finish();
+    return arrays.stream().map(ArrayText::finish).toList();
   }
 }

@@ -72,7 +72,12 @@ final class Statements {
     for (int i = 0; i < parts.size(); i++) {
       int group = i;
       Part part = parts.get(group);
-      all.add(upsert(group, part.values, part.sequence, change -> change.changes(group) && !whole.test(change)));
+      all.add(
+          upsert(
+              group,
+              part.values,
+              part.sequence,
+              change -> change.changes(group) && !whole.test(change)));
     }
     return all;
   }
@@ -95,10 +100,13 @@ final class Statements {
       guards.add(guard);
       values.addAll(part.values);
       for (Input input : part.values) {
-        set.add("%1$s = CASE WHEN %2$s THEN excluded.%1$s ELSE old.%1$s END".formatted(input.column().quoted(), guard));
+        set.add(
+            "%1$s = CASE WHEN %2$s THEN excluded.%1$s ELSE old.%1$s END"
+                .formatted(input.column().quoted(), guard));
       }
     }
-    String update = "UPDATE SET " + String.join(", ", set) + " WHERE " + String.join(" OR ", guards);
+    String update =
+        "UPDATE SET " + String.join(", ", set) + " WHERE " + String.join(" OR ", guards);
     return insert(values, onKey() + update, concerns);
   }
 
