@@ -18,5 +18,10 @@
       <groupId>io.weft</groupId>
       <artifactId>weft-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

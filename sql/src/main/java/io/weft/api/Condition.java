@@ -16,7 +16,7 @@ record Condition(String text, List<ResolvedExpression> parts) {
     return new ValidationException(
         String.format(
             "Cannot filter %s by \"%s\": the store cannot apply it exactly. Select its columns and"
-                + " filter after the join.",
+                + " filter them in the job.",
             table, text));
   }
 }

@@ -4,12 +4,9 @@ import io.weft.lookup.LookupSpec;
 import io.weft.lookup.stream.KeyColumn;
 import io.weft.lookup.stream.LateralLookup;
 import io.weft.lookup.stream.RowDecoder;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.api.Expressions;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.Expression;
@@ -33,28 +30,20 @@ import org.apache.flink.types.Row;
  * {@link #function} or {@link LookupJoin#apply}.
  */
 public final class LookupTable {
-  private final Origin origin;
-  private final RowType selected;
-  private final List<Condition> conditions;
-  private final Map<String, String> options;
+  private final Selection selection;
 
-  private LookupTable(
-      Origin origin, RowType selected, List<Condition> conditions, Map<String, String> options) {
-    this.origin = origin;
-    this.selected = selected;
-    this.conditions = conditions;
-    this.options = options;
+  private LookupTable(Selection selection) {
+    this.selection = selection;
   }
 
   /** All stored columns and rows of the table at {@code path}, which is written as in SQL. */
   public static LookupTable of(TableEnvironment tables, String path) {
-    Origin origin = new Origin(tables, path);
-    return new LookupTable(origin, origin.typeOf(origin.columns()), List.of(), Map.of());
+    return new LookupTable(Selection.all(tables, path));
   }
 
   /** Returns only these columns, in this order. Keys and filters may use any of the table's. */
   public LookupTable select(String... columns) {
-    return new LookupTable(origin, origin.typeOf(List.of(columns)), conditions, options);
+    return new LookupTable(selection.select(List.of(columns)));
   }
 
   /**
@@ -62,24 +51,17 @@ public final class LookupTable {
    * be able to apply it exactly.
    */
   public LookupTable where(String condition) {
-    return where(origin.condition(condition, Expressions.callSql(condition)));
+    return new LookupTable(selection.where(condition));
   }
 
   /** The same for a Table API expression. */
   public LookupTable where(Expression condition) {
-    return where(origin.condition(condition.asSummaryString(), condition));
-  }
-
-  private LookupTable where(Condition condition) {
-    List<Condition> all = Stream.concat(conditions.stream(), Stream.of(condition)).toList();
-    return new LookupTable(origin, selected, all, options);
+    return new LookupTable(selection.where(condition));
   }
 
   /** Sets a table option, as an {@code OPTIONS} hint does. */
   public LookupTable option(String key, String value) {
-    Map<String, String> all = new HashMap<>(options);
-    all.put(key, value);
-    return new LookupTable(origin, selected, conditions, Map.copyOf(all));
+    return new LookupTable(selection.option(key, value));
   }
 
   /**
@@ -88,33 +70,34 @@ public final class LookupTable {
    */
   public TableFunction<RowData> function(String... keyColumns) {
     List<KeyColumn> keys = Stream.of(keyColumns).map(this::key).toList();
-    return new LateralLookup(plan(selected.getFieldNames(), keys, false), keys, selected);
+    return new LateralLookup(plan(selected().getFieldNames(), keys, false), keys, selected());
   }
 
   /** Starts a synchronous inner join of a stream with this table's rows. */
   public <F> LookupJoin<F, Row> join(DataStream<F> facts) {
-    return new LookupJoin<>(this, facts, selected.getFieldNames(), new RowDecoder(selected));
+    return new LookupJoin<>(this, facts, selected().getFieldNames(), new RowDecoder(selected()));
   }
 
   String name() {
-    return origin.name();
+    return selection.origin().name();
   }
 
   RowType selected() {
-    return selected;
+    return selection.columns();
   }
 
   KeyColumn key(String column) {
-    return new KeyColumn(name(), column, origin.typeOf(List.of(column)).getTypeAt(0));
+    return new KeyColumn(name(), column, selection.origin().typeOf(List.of(column)).getTypeAt(0));
   }
 
   /** A lookup whose rows hold these columns, and then the keys that are not among them. */
   LookupSpec plan(List<String> columns, List<KeyColumn> keys, boolean shuffled) {
     List<String> keyNames =
-        origin.typeOf(keys.stream().map(KeyColumn::name).toList()).getFieldNames();
+        selection.origin().typeOf(keys.stream().map(KeyColumn::name).toList()).getFieldNames();
     List<String> all = Stream.concat(columns.stream(), keyNames.stream()).distinct().toList();
-    return origin
-        .dimension(all, conditions, options)
+    return selection
+        .select(all)
+        .dimension()
         .lookup(keyNames.stream().map(all::indexOf).toList(), shuffled);
   }
 }

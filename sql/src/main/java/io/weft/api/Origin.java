@@ -1,7 +1,5 @@
 package io.weft.api;
 
-import io.weft.lookup.Dimension;
-import io.weft.lookup.DimensionSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -47,7 +45,7 @@ final class Origin {
     if (!(entry.getResolvedTable() instanceof ResolvedCatalogTable resolved)) {
       throw new ValidationException(
           String.format(
-              "Cannot look up in %s: it is a %s. Name a table.",
+              "Cannot read %s: it is a %s. Name a table.",
               id.asSummaryString(),
               entry.getTable().getTableKind().name().toLowerCase(Locale.ROOT).replace('_', ' ')));
     }
@@ -94,33 +92,29 @@ final class Origin {
             .orElseThrow(() -> Condition.refuse(text, name())));
   }
 
-  /** The rows that pass all conditions, whose columns need not be among those returned. */
-  Dimension dimension(
-      List<String> columns, List<Condition> conditions, Map<String, String> options) {
-    DynamicTableSource source = source(options);
-    if (!(source instanceof DimensionSource)) {
+  /**
+   * The table's source, with the selection pushed into it.
+   *
+   * @param action completes "Cannot …" where the source is not of this {@code kind}
+   */
+  <S> S open(Selection selection, Class<S> kind, String action) {
+    // A table that is refused says why when it is copied.
+    DynamicTableSource source = source(selection.options()).copy();
+    if (!kind.isInstance(source)) {
       throw new ValidationException(
           String.format(
-              "Cannot look up in %s: its source, %s, is not Weft's. Use an ordinary table of a"
-                  + " 'weft-paimon' catalog, or one of Weft's connectors.",
-              name(), source.asSummaryString()));
+              "Cannot %s %s: its source, %s, is not Weft's. Use an ordinary table of a 'weft-paimon' catalog, or one of Weft's connectors.",
+              action, name(), source.asSummaryString()));
     }
-    // A table that is refused says why here.
-    source = source.copy();
-    if (!conditions.isEmpty()) {
+    if (!selection.conditions().isEmpty()) {
       ((SupportsFilterPushDown) source)
-          .applyFilters(conditions.stream().flatMap(each -> each.parts().stream()).toList());
+          .applyFilters(
+              selection.conditions().stream().flatMap(each -> each.parts().stream()).toList());
     }
-    Projection projection = projection(columns);
+    Projection projection = projection(selection.columns().getFieldNames());
     ((SupportsProjectionPushDown) source)
         .applyProjection(projection.toNestedIndexes(), projection.project(row));
-    Dimension dimension = ((DimensionSource) source).dimension();
-    for (Condition condition : conditions) {
-      if (!condition.parts().stream().allMatch(dimension.applies())) {
-        throw Condition.refuse(condition.text(), name());
-      }
-    }
-    return dimension;
+    return kind.cast(source);
   }
 
   private DynamicTableSource source(Map<String, String> hinted) {

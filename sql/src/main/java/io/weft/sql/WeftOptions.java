@@ -1,5 +1,6 @@
 package io.weft.sql;
 
+import io.weft.changelog.ChangelogTable;
 import io.weft.core.group.Group;
 import io.weft.core.group.GroupOptions;
 import io.weft.lookup.LookupOptions;
@@ -25,7 +26,8 @@ public final class WeftOptions {
                   GroupOptions.JOIN,
                   GroupOptions.REQUIRED,
                   WideWriter.BUFFER_SIZE,
-                  PostgresOptions.CREATE_TABLE),
+                  PostgresOptions.CREATE_TABLE,
+                  ChangelogTable.ENABLED),
               LookupOptions.ALL.stream())
           .toList();
 

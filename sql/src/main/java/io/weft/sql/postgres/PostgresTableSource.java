@@ -1,5 +1,7 @@
 package io.weft.sql.postgres;
 
+import io.weft.changelog.ChangelogTable;
+import io.weft.core.port.ChangeLog;
 import io.weft.core.port.TableFeed;
 import io.weft.lookup.Dimension;
 import io.weft.lookup.DimensionSource;
@@ -14,13 +16,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.ExecutionOptions;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.connector.ProviderContext;
-import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.InputFormatProvider;
 import org.apache.flink.table.connector.source.LookupTableSource;
@@ -31,30 +29,36 @@ import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsLookupCustomShuffle;
 import org.apache.flink.table.connector.source.abilities.SupportsLookupCustomShuffle.InputDataPartitioner;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDown;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.jspecify.annotations.Nullable;
 
-/** A row store's table as a dimension, or as a bounded scan. */
+/** A row store's table as a dimension, a bounded scan or a changelog. */
 final class PostgresTableSource
     implements ScanTableSource,
         LookupTableSource,
         DimensionSource,
+        ChangelogTable,
+        SupportsWatermarkPushDown,
         SupportsProjectionPushDown,
         SupportsFilterPushDown,
         SupportsLimitPushDown,
         SupportsLookupCustomShuffle {
+  private final RowStoreFactory connector;
   private final Declaration declared;
   private List<Integer> columns;
   private List<ResolvedExpression> filters = List.of();
   private long limit = Long.MAX_VALUE;
+  private @Nullable WatermarkStrategy<RowData> watermarks;
 
   /** The lookup last asked for. The planner asks for its partitioner next. */
   private @Nullable LookupSpec planned;
 
-  PostgresTableSource(Declaration declared) {
+  PostgresTableSource(RowStoreFactory connector, Declaration declared) {
+    this.connector = connector;
     this.declared = declared;
     this.columns = IntStream.range(0, declared.table().type().getFieldCount()).boxed().toList();
   }
@@ -111,31 +115,36 @@ final class PostgresTableSource
   }
 
   @Override
+  public void applyWatermark(WatermarkStrategy<RowData> strategy) {
+    watermarks = strategy;
+  }
+
+  @Override
   public ChangelogMode getChangelogMode() {
-    return ChangelogMode.insertOnly();
+    return isBatch() ? ChangelogMode.insertOnly() : ChangelogMode.all();
   }
 
   @Override
   public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
-    if (declared.context().getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
-        == RuntimeExecutionMode.BATCH) {
-      return InputFormatProvider.of(
-          query().scan(limit), declared.options().get(FactoryUtil.SOURCE_PARALLELISM));
-    }
-    // The planner also asks a lookup's table for a scan, so the refusal waits until one is built.
-    return new DataStreamScanProvider() {
-      @Override
-      public DataStream<RowData> produceDataStream(
-          ProviderContext provider, StreamExecutionEnvironment env) {
-        throw new ValidationException(
-            "Cannot read " + declared.table().name() + " as a stream. Read it in batch mode.");
-      }
+    Integer parallelism = declared.options().get(FactoryUtil.SOURCE_PARALLELISM);
+    return isBatch()
+        ? InputFormatProvider.of(query().scan(limit), parallelism)
+        : changelogScan(watermarks, parallelism);
+  }
 
-      @Override
-      public boolean isBounded() {
-        return false;
-      }
-    };
+  @Override
+  public ChangeLog<?> changeLog() {
+    return connector.changeLog(declared, query());
+  }
+
+  @Override
+  public boolean applies(ResolvedExpression filter) {
+    return PostgresQuery.applies(filter);
+  }
+
+  private boolean isBatch() {
+    return declared.context().getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+        == RuntimeExecutionMode.BATCH;
   }
 
   private PostgresQuery query() {
@@ -145,10 +154,11 @@ final class PostgresTableSource
 
   @Override
   public DynamicTableSource copy() {
-    PostgresTableSource copy = new PostgresTableSource(declared);
+    PostgresTableSource copy = new PostgresTableSource(connector, declared);
     copy.columns = columns;
     copy.filters = filters;
     copy.limit = limit;
+    copy.watermarks = watermarks;
     return copy;
   }
 

@@ -1,8 +1,11 @@
 package io.weft.sql.postgres;
 
+import io.weft.core.port.ChangeLog;
+import io.weft.postgres.read.PostgresQuery;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
@@ -13,10 +16,16 @@ abstract class RowStoreFactory implements DynamicTableSourceFactory, DynamicTabl
   /** Reads and checks a table's options, which are this connector's. */
   abstract Declaration declare(Map<String, String> options, Context context, boolean forWriting);
 
+  /** The changelog of a query on a table that this connector has declared. It does no I/O. */
+  ChangeLog<?> changeLog(Declaration declared, PostgresQuery query) {
+    throw new ValidationException(
+        "Cannot read " + declared.table().name() + " as a stream. Read it in batch mode.");
+  }
+
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
     return Refusal.orElse(
-        () -> new PostgresTableSource(declare(optionsOf(context), context, false)));
+        () -> new PostgresTableSource(this, declare(optionsOf(context), context, false)));
   }
 
   @Override

@@ -128,7 +128,9 @@ public record Codec(String ddl, Printer printer, Parser parser) {
 
   private static Codec timestamp(String ddl, String zone, int precision) {
     int unit = (int) Math.pow(10, 9 - precision);
-    return new Codec(precision < 6 ? ddl + "(" + precision + ")" : ddl, (value, out) -> Times.printTimestamp((TimestampData) value, zone, out),
+    return new Codec(
+        precision < 6 ? ddl + "(" + precision + ")" : ddl,
+        (value, out) -> Times.printTimestamp((TimestampData) value, zone, out),
         text -> Times.parseTimestamp(text, unit));
   }
 
