@@ -1,12 +1,8 @@
 package io.weft.lookup;
 
-import io.weft.lookup.cache.Host;
+import io.weft.core.store.Host;
 import java.lang.reflect.Field;
-import java.nio.file.Path;
-import java.time.Clock;
-import java.util.Arrays;
 import org.apache.flink.api.common.functions.RuntimeContext;
-import org.apache.flink.runtime.taskmanager.TaskManagerRuntimeInfo;
 import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.table.functions.FunctionContext;
@@ -22,12 +18,7 @@ public final class FlinkInternals {
   }
 
   static Host hostOf(RuntimeContext context) {
-    TaskManagerRuntimeInfo taskManager = streaming(context).getTaskManagerRuntimeInfo();
-    return new Host(
-        context.getJobInfo().getJobId().toString(),
-        Policies.limits(taskManager.getConfiguration()),
-        Arrays.stream(taskManager.getTmpDirectories()).map(Path::of).toList(),
-        Clock.systemUTC());
+    return Host.of(streaming(context));
   }
 
   /** Fails the task from any thread, by a timer that throws. */

@@ -2,11 +2,11 @@ package io.weft.lookup;
 
 import static org.apache.flink.configuration.ConfigOptions.key;
 
+import io.weft.core.store.Limits;
 import io.weft.lookup.cache.CacheMode;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.MemorySize;
 
 /** The {@code weft.*} options of a lookup. {@link Policies} resolves them. */
 public final class LookupOptions {
@@ -18,27 +18,6 @@ public final class LookupOptions {
               "full: a local replica of the projected, filtered table. partial: rows on demand."
                   + " none: always ask the store. auto: full where it fits the budgets, else on"
                   + " demand. The default is auto on Paimon.");
-
-  public static final ConfigOption<MemorySize> MEMORY =
-      key("weft.cache.memory")
-          .memoryType()
-          .noDefaultValue()
-          .withDescription(
-              "Beyond it, rows spill. In Flink's configuration it bounds all caches of a"
-                  + " TaskManager together, by default to a quarter of the heap. On a table it caps"
-                  + " that table.");
-
-  public static final ConfigOption<MemorySize> DISK =
-      key("weft.cache.disk")
-          .memoryType()
-          .noDefaultValue()
-          .withDescription("The same for local disk, by default 20 gb for a TaskManager.");
-
-  public static final ConfigOption<String> DIRECTORY =
-      key("weft.cache.dir")
-          .stringType()
-          .noDefaultValue()
-          .withDescription("Where rows spill. The default is Flink's temporary directories.");
 
   public static final ConfigOption<Duration> REFRESH_INTERVAL =
       key("weft.refresh-interval")
@@ -55,7 +34,7 @@ public final class LookupOptions {
           .withDescription("Counted from the first failed refresh. After it, lookups fail.");
 
   public static final List<ConfigOption<?>> ALL =
-      List.of(CACHE, MEMORY, DISK, DIRECTORY, REFRESH_INTERVAL, MAX_STALENESS);
+      List.of(CACHE, Limits.MEMORY, Limits.DISK, Limits.DIRECTORY, REFRESH_INTERVAL, MAX_STALENESS);
 
   private LookupOptions() {}
 }

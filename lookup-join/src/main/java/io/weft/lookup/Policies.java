@@ -1,5 +1,9 @@
 package io.weft.lookup;
 
+import static io.weft.core.option.OptionValues.atLeast;
+import static io.weft.core.option.OptionValues.get;
+import static io.weft.core.option.OptionValues.invalid;
+import static io.weft.core.option.OptionValues.positive;
 import static org.apache.flink.table.connector.source.lookup.LookupOptions.CACHE_TYPE;
 import static org.apache.flink.table.connector.source.lookup.LookupOptions.FULL_CACHE_PERIODIC_RELOAD_INTERVAL;
 import static org.apache.flink.table.connector.source.lookup.LookupOptions.FULL_CACHE_PERIODIC_RELOAD_SCHEDULE_MODE;
@@ -12,9 +16,9 @@ import static org.apache.flink.table.connector.source.lookup.LookupOptions.PARTI
 import static org.apache.flink.table.connector.source.lookup.LookupOptions.PARTIAL_CACHE_EXPIRE_AFTER_WRITE;
 import static org.apache.flink.table.connector.source.lookup.LookupOptions.PARTIAL_CACHE_MAX_ROWS;
 
+import io.weft.core.store.Limits;
 import io.weft.lookup.cache.CacheMode;
 import io.weft.lookup.cache.CachePolicy;
-import io.weft.lookup.cache.Limits;
 import io.weft.lookup.cache.Retention;
 import io.weft.lookup.cache.Schedule;
 import java.time.Duration;
@@ -27,12 +31,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.source.lookup.LookupOptions.ReloadStrategy;
 import org.apache.flink.table.connector.source.lookup.cache.trigger.PeriodicCacheReloadTrigger.ScheduleMode;
-import org.jspecify.annotations.Nullable;
 
 /** Resolves a table's options. Flink's {@code lookup.*} ones apply where no {@code weft.*} does. */
 public final class Policies {
@@ -51,7 +53,6 @@ public final class Policies {
           FULL_CACHE_TIMED_RELOAD_ISO_TIME,
           FULL_CACHE_TIMED_RELOAD_INTERVAL_IN_DAYS);
 
-  private static final long LEAST_MEMORY = 4 << 20;
   private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
 
   private Policies() {}
@@ -94,8 +95,8 @@ public final class Policies {
     }
     return new CachePolicy(
         mode,
-        limits(table),
-        limits(job),
+        Limits.of(table),
+        Limits.of(job),
         schedule,
         get(table, LookupOptions.MAX_STALENESS).orElse(LookupOptions.MAX_STALENESS.defaultValue()),
         new Retention(
@@ -104,19 +105,6 @@ public final class Policies {
             afterAccess.orElse(null),
             get(table, PARTIAL_CACHE_CACHE_MISSING_KEY).orElse(true)),
         atLeast(table, MAX_RETRIES, 0).orElse(MAX_RETRIES.defaultValue()));
-  }
-
-  static Limits limits(ReadableConfig options) {
-    Optional<MemorySize> memory =
-        atLeast(options, LookupOptions.MEMORY, new MemorySize(LEAST_MEMORY));
-    return new Limits(
-        bytes(memory),
-        bytes(get(options, LookupOptions.DISK)),
-        get(options, LookupOptions.DIRECTORY).orElse(null));
-  }
-
-  private static @Nullable Long bytes(Optional<MemorySize> size) {
-    return size.map(MemorySize::getBytes).orElse(null);
   }
 
   private static Optional<Schedule> flinkSchedule(ReadableConfig table) {
@@ -153,35 +141,5 @@ public final class Policies {
             LookupOptions.CACHE.key(),
             mode,
             LookupOptions.REFRESH_INTERVAL.key()));
-  }
-
-  private static Optional<Duration> positive(
-      ReadableConfig options, ConfigOption<Duration> option) {
-    return atLeast(options, option, Duration.ofMillis(1));
-  }
-
-  private static <T extends Comparable<T>> Optional<T> atLeast(
-      ReadableConfig options, ConfigOption<T> option, T least) {
-    Optional<T> value = get(options, option);
-    if (value.isPresent() && value.get().compareTo(least) < 0) {
-      String shown =
-          least instanceof Duration
-              ? "1 ms"
-              : least instanceof MemorySize ? "4 mb" : least.toString();
-      throw invalid(option, "it must be at least " + shown + ".");
-    }
-    return value;
-  }
-
-  private static <T> Optional<T> get(ReadableConfig options, ConfigOption<T> option) {
-    try {
-      return options.getOptional(option);
-    } catch (IllegalArgumentException e) {
-      throw invalid(option, (e.getCause() == null ? e : e.getCause()).getMessage());
-    }
-  }
-
-  private static ValidationException invalid(ConfigOption<?> option, @Nullable String reason) {
-    return new ValidationException("Cannot use the value of '" + option.key() + "': " + reason);
   }
 }

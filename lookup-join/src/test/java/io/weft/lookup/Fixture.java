@@ -3,11 +3,11 @@ package io.weft.lookup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.feed.Shard;
+import io.weft.core.store.Allowance;
+import io.weft.core.store.Host;
+import io.weft.core.store.Limits;
 import io.weft.lookup.History.Item;
 import io.weft.lookup.cache.CacheMode;
-import io.weft.lookup.cache.Caches;
-import io.weft.lookup.cache.Host;
-import io.weft.lookup.cache.Limits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,8 +67,8 @@ final class Fixture implements AutoCloseable {
   public void close() throws IOException {
     lookups.forEach(Lookup::close);
     table.drop();
-    assertThat(Caches.memoryUsed()).isZero();
-    assertThat(Caches.diskUsed()).isZero();
+    assertThat(Allowance.memoryUsed()).isZero();
+    assertThat(Allowance.diskUsed()).isZero();
     assertThat(Thread.getAllStackTraces().keySet()).noneMatch(t -> t.getName().startsWith("weft-"));
     Files.delete(directory);
   }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.core.feed.Shard;
+import io.weft.core.store.Allowance;
 import io.weft.lookup.History.Item;
-import io.weft.lookup.cache.Caches;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
@@ -73,7 +73,7 @@ class LookupTest {
     }
 
     assertThat(last.join()).isEmpty();
-    assertThat(Caches.memoryUsed()).isLessThanOrEqualTo(4 << 20);
+    assertThat(Allowance.memoryUsed()).isLessThanOrEqualTo(4 << 20);
     await(() -> lookup.cache.rows() < 5000);
   }
 
@@ -82,14 +82,14 @@ class LookupTest {
     table.put(items(1000, 100));
     LookupSpec spec = fixture.plan(History.ID, false);
     fixture.open(spec, new Shard(0, 4), "job");
-    long one = Caches.memoryUsed();
+    long one = Allowance.memoryUsed();
     for (int i = 1; i < 4; i++) {
       fixture.open(spec, new Shard(i, 4), "job");
     }
-    assertThat(Caches.memoryUsed()).isEqualTo(one);
+    assertThat(Allowance.memoryUsed()).isEqualTo(one);
 
     fixture.open(spec, Shard.WHOLE, "another job");
-    assertThat(Caches.memoryUsed()).isGreaterThan(one * 3 / 2);
+    assertThat(Allowance.memoryUsed()).isGreaterThan(one * 3 / 2);
   }
 
   @Test

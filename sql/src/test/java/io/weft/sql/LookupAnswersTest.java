@@ -1,5 +1,6 @@
 package io.weft.sql;
 
+import io.weft.core.store.Allowance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -134,7 +135,7 @@ class LookupAnswersTest {
           .hasStackTraceContaining("Cannot keep a copy of default.dim: it needs about")
           .hasStackTraceContaining("the table's 'weft.cache.disk', now 1024 kb");
     }
-    Awaitility.await().until(() -> Caches.memoryUsed() + Caches.diskUsed() == 0);
+    Awaitility.await().until(() -> Allowance.memoryUsed() + Allowance.diskUsed() == 0);
     assertThat(spill).isEmptyDirectory();
   }
 

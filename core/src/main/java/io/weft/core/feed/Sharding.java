@@ -7,6 +7,7 @@ import io.weft.core.row.KeyFormat;
 import io.weft.core.store.StoreLayout;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.ToIntFunction;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +25,13 @@ public final class Sharding implements Serializable {
   private final @Nullable Buckets buckets;
 
   public Sharding(TableFeed feed, StoreLayout layout) {
+    this(feed.buckets(), layout);
+  }
+
+  public Sharding(Optional<Buckets> buckets, StoreLayout layout) {
     this.layout = layout;
     this.buckets =
-        feed.buckets().filter(all -> layout.keyColumns().containsAll(all.columns())).orElse(null);
+        buckets.filter(all -> layout.keyColumns().containsAll(all.columns())).orElse(null);
   }
 
   /** Gives a row's shard among {@code count}. One per thread. */

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
@@ -104,6 +105,22 @@ final class DiskStore implements RowStore {
     rows++;
     present.add(hash);
     change(hash);
+  }
+
+  @Override
+  public @Nullable BinaryRowData get(Key id) throws IOException {
+    if (!present.mayContain(id.hash())) {
+      return null;
+    }
+    byte[] key = DiskKeys.unique(id);
+    byte[] newer = changed.mayContain(id.hash()) ? changeOf(key) : null;
+    byte[] value = newer == null ? loaded.get(key) : newer;
+    if (value == null || value.length == 0) {
+      return null;
+    }
+    BinaryRowData row = new BinaryRowData(arity);
+    row.pointTo(MemorySegmentFactory.wrap(value), 0, value.length);
+    return row;
   }
 
   @Override

@@ -105,6 +105,14 @@ final class HeapStore implements RowStore, RecordMap.Publisher {
   }
 
   @Override
+  public @Nullable BinaryRowData get(Key id) {
+    int address = records.get(id);
+    return address == Page.NO_ADDRESS
+        ? null
+        : records.arena.pageOf(address).row(Page.offsetOf(address), arity);
+  }
+
+  @Override
   public void remove(Key id) {
     if (retire(id)) {
       records.remove(id);

@@ -29,6 +29,12 @@ public interface RowStore extends Closeable {
    */
   void put(Key id, BinaryRowData row) throws IOException;
 
+  /**
+   * The writer's own view of a primary key's row, staged changes included, in a store whose rows
+   * are found by that key. It stays valid, and must not be changed.
+   */
+  @Nullable BinaryRowData get(Key id) throws IOException;
+
   void remove(Key id) throws IOException;
 
   /** Shows all staged changes at once, and reclaims the space of the rows that they replace. */

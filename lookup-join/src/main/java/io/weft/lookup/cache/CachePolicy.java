@@ -1,5 +1,6 @@
 package io.weft.lookup.cache;
 
+import io.weft.core.store.Limits;
 import java.io.Serializable;
 import java.time.Duration;
 

@@ -1,0 +1,5 @@
+/** Reading options. */
+@NullMarked
+package io.weft.core.option;
+
+import org.jspecify.annotations.NullMarked;

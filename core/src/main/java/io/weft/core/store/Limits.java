@@ -1,0 +1,53 @@
+package io.weft.core.store;
+
+import static org.apache.flink.configuration.ConfigOptions.key;
+
+import io.weft.core.option.OptionValues;
+import java.io.Serializable;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.ReadableConfig;
+import org.jspecify.annotations.Nullable;
+
+/** The budgets and directory as one place sets them: a table, a job or a TaskManager. */
+public record Limits(@Nullable Long memory, @Nullable Long disk, @Nullable String directory)
+    implements Serializable {
+
+  public static final ConfigOption<MemorySize> MEMORY =
+      key("weft.cache.memory")
+          .memoryType()
+          .noDefaultValue()
+          .withDescription(
+              "Beyond it, rows spill. In Flink's configuration it bounds all caches of a"
+                  + " TaskManager together, by default to a quarter of the heap. On a table it caps"
+                  + " that table.");
+
+  public static final ConfigOption<MemorySize> DISK =
+      key("weft.cache.disk")
+          .memoryType()
+          .noDefaultValue()
+          .withDescription("The same for local disk, by default 20 gb for a TaskManager.");
+
+  public static final ConfigOption<String> DIRECTORY =
+      key("weft.cache.dir")
+          .stringType()
+          .noDefaultValue()
+          .withDescription("Where rows spill. The default is Flink's temporary directories.");
+
+  private static final MemorySize LEAST_MEMORY = MemorySize.ofMebiBytes(4);
+
+  public static Limits of(ReadableConfig options) {
+    return new Limits(
+        OptionValues.atLeast(options, MEMORY, LEAST_MEMORY).map(MemorySize::getBytes).orElse(null),
+        OptionValues.get(options, DISK).map(MemorySize::getBytes).orElse(null),
+        OptionValues.get(options, DIRECTORY).orElse(null));
+  }
+
+  /** These, and where one is not set, the fallback's. */
+  public Limits or(Limits fallback) {
+    return new Limits(
+        memory == null ? fallback.memory : memory,
+        disk == null ? fallback.disk : disk,
+        directory == null ? fallback.directory : directory);
+  }
+}
