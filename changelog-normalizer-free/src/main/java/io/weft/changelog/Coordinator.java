@@ -31,6 +31,8 @@ final class Coordinator<P> implements SplitEnumerator<Slice<P>, Phase<P>> {
   /** By index: the current phase's slices that have been reported since the log was last told. */
   private final SortedMap<Integer, Slice<P>> checkpointed = new TreeMap<>();
 
+  private final Start<P> start;
+
   private int phase;
   private boolean ended;
 
@@ -39,6 +41,7 @@ final class Coordinator<P> implements SplitEnumerator<Slice<P>, Phase<P>> {
 
   Coordinator(ChangeLog<P> log, SplitEnumeratorContext<Slice<P>> context, Phase<P> state) {
     this.log = log;
+    this.start = new Start<>(log);
     this.context = context;
     this.format = new SliceFormat<>(log.positions()).phases();
     this.unassigned = new ArrayList<>(state.slices());
@@ -49,7 +52,7 @@ final class Coordinator<P> implements SplitEnumerator<Slice<P>, Phase<P>> {
   @Override
   public void handleSourceEvent(int reader, SourceEvent event) {
     if (event instanceof Events.Started started && phase == 0 && !busy) {
-      call(() -> log.start(started.readers()), this::begin);
+      call(() -> start.run(started.readers()), this::begin);
     } else if (event instanceof Events.Checkpointed report) {
       try {
         note(format.deserialize(format.getVersion(), report.phase()).slices());
@@ -131,6 +134,9 @@ final class Coordinator<P> implements SplitEnumerator<Slice<P>, Phase<P>> {
 
   @Override
   public Phase<P> snapshotState(long checkpointId) {
+    if (phase > 0) {
+      start.keepFor(checkpointId);
+    }
     return new Phase<>(phase, ended, List.copyOf(unassigned));
   }
 
@@ -141,5 +147,17 @@ final class Coordinator<P> implements SplitEnumerator<Slice<P>, Phase<P>> {
   public void handleSplitRequest(int reader, @Nullable String host) {}
 
   @Override
-  public void close() {}
+  public void notifyCheckpointAborted(long checkpointId) {
+    start.aborted(checkpointId);
+  }
+
+  @Override
+  public void notifyCheckpointComplete(long checkpointId) {
+    start.completed(checkpointId);
+  }
+
+  @Override
+  public void close() {
+    start.close();
+  }
 }

@@ -1,10 +1,9 @@
 package io.weft.sql;
 
-import io.weft.core.store.Allowance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.weft.lookup.cache.Caches;
+import io.weft.core.store.Allowance;
 import io.weft.sql.testing.Lake;
 import io.weft.sql.testing.Session;
 import java.nio.file.Path;

@@ -52,6 +52,12 @@ public interface ChangeLog<P> extends Serializable {
   default void release(List<P> positions) throws IOException {}
 
   /**
+   * Undoes a {@link #start} whose result no checkpoint holds or ever will, as the job is ending or
+   * starting anew. Called on the JobManager.
+   */
+  default void abandon(List<P> started) throws IOException {}
+
+  /**
    * Follows some slices, on a thread of their own, until they have all ended or it is interrupted.
    */
   void read(List<P> slices, Output<P> output) throws IOException;

@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ConfigurationUtils;
@@ -81,7 +82,7 @@ record Declaration(
         options,
         key ->
             !key.startsWith("weft.") && !key.startsWith(PROPERTIES) && !GroupOptions.isGroup(key),
-        ALL);
+        Stream.concat(ALL.stream(), PostgresOptions.LOG.stream()).toList());
     Configuration config = Configuration.fromMap(options);
     for (ConfigOption<String> required : List.of(URL, TABLE_NAME)) {
       if (!config.contains(required)) {

@@ -3,6 +3,7 @@ package io.weft.sql.postgres;
 import static org.apache.flink.configuration.ConfigOptions.key;
 
 import io.weft.lookup.Policies;
+import io.weft.postgres.log.LogOptions;
 import io.weft.postgres.write.WriteMode;
 import io.weft.sink.DirectWriter;
 import io.weft.sink.Retracting;
@@ -52,7 +53,7 @@ public final class PostgresOptions {
           .durationType()
           .defaultValue(Duration.ofSeconds(60))
           .withDescription(
-              "How long a write is tried again after a deadlock or a lost connection.");
+              "How long a write or a changelog tries again after a deadlock or a lost connection.");
 
   static final ConfigOption<OnConflict> ON_CONFLICT =
       key("sink.on-conflict-action")
@@ -79,6 +80,50 @@ public final class PostgresOptions {
           .defaultValue(50_000)
           .withDescription(
               "The most rows that a scan fetches at a time. It keeps to a few megabytes anyway.");
+
+  static final ConfigOption<LogOptions.Start> STARTUP_MODE =
+      key("scan.startup.mode")
+          .enumType(LogOptions.Start.class)
+          .defaultValue(LogOptions.Start.INITIAL)
+          .withDescription("Where a changelog starts.");
+
+  static final ConfigOption<String> STARTUP_LSN =
+      key("scan.startup.lsn")
+          .stringType()
+          .noDefaultValue()
+          .withDescription("For specific-offset: the log position, such as 16/B374D848.");
+
+  static final ConfigOption<String> SLOT_NAME =
+      key("slot.name")
+          .stringType()
+          .noDefaultValue()
+          .withDescription(
+              "The changelog's replication slot. By default it gets a name of its own.");
+
+  static final ConfigOption<String> PUBLICATION_NAME =
+      key("publication.name")
+          .stringType()
+          .noDefaultValue()
+          .withDescription(
+              "The publication to read. By default, the smallest that covers the table.");
+
+  static final ConfigOption<Integer> CHUNK_SIZE =
+      key("scan.incremental.snapshot.chunk.size")
+          .intType()
+          .defaultValue(100_000)
+          .withDescription(
+              "The rows that a changelog's snapshot reads in one transaction, at first.");
+
+  static final ConfigOption<Boolean> IGNORE_TRUNCATE =
+      key("scan.ignore-truncate")
+          .booleanType()
+          .defaultValue(false)
+          .withDescription(
+              "Lets a changelog go on when rows come or go that the log does not list: by TRUNCATE, or with a whole partition.");
+
+  /** Those of logical replication, which only PostgreSQL itself has. */
+  static final List<ConfigOption<?>> LOG =
+      List.of(STARTUP_MODE, STARTUP_LSN, SLOT_NAME, PUBLICATION_NAME, CHUNK_SIZE, IGNORE_TRUNCATE);
 
   /** Each of these must be at least 1. */
   static final List<ConfigOption<Integer>> COUNTS =

@@ -69,6 +69,10 @@ public final class Database implements BeforeEachCallback, AfterEachCallback {
         Awaitility.await()
             .pollDelay(Duration.ZERO)
             .untilAsserted(() -> assertThat(connections()).as("connections left").isZero());
+        rows("SELECT pubname FROM pg_publication")
+            .forEach(name -> execute("DROP PUBLICATION " + Sql.quote(name)));
+        // A job that has taken a checkpoint leaves its slot, for a restore.
+        execute("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots");
         execute("DROP SCHEMA " + schema + " CASCADE");
       } finally {
         own.close();
@@ -122,6 +126,21 @@ public final class Database implements BeforeEachCallback, AfterEachCallback {
             "SELECT count(*) FROM pg_stat_activity WHERE split_part(application_name, ' ', 1) = '"
                 + schema
                 + "'"));
+  }
+
+  /** Makes tables ready for a changelog. */
+  public Database publish(String... tables) {
+    for (String table : tables) {
+      execute(
+          "ALTER TABLE " + table + " REPLICA IDENTITY FULL",
+          "CREATE PUBLICATION " + table + " FOR TABLE " + table);
+    }
+    return this;
+  }
+
+  /** One expression over {@code pg_replication_slots} for each of the server's slots. */
+  public List<String> slots(String expression) {
+    return rows("SELECT " + expression + " FROM pg_replication_slots");
   }
 
   /** Another connection of the test's own, which the caller closes. */

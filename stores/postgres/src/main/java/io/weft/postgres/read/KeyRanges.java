@@ -24,22 +24,11 @@ public final class KeyRanges {
    * not cut.
    */
   public static List<Filter> of(Link link, StoredTable table, int wanted) throws SQLException {
-    long pages = table.primaryKey().isEmpty() ? 0 : pagesOf(link, table);
-    int count = (int) Math.min(wanted, pages / LEAST_PAGES);
-    if (count <= 1) {
+    List<List<String>> bounds = bounds(link, table, table.primaryKey(), wanted);
+    if (bounds.isEmpty()) {
       return List.of(Filter.Raw.EVERYTHING);
     }
     String key = Sql.quoteAll(table.primaryKey());
-    List<List<String>> bounds =
-        link.query(
-            """
-            SELECT DISTINCT ON (_weft_range) %1$s FROM (
-              SELECT %1$s, ntile(?::int4) OVER (ORDER BY %1$s) AS _weft_range FROM %2$s TABLESAMPLE SYSTEM (?::float4)) AS sample
-            WHERE _weft_range > 1 ORDER BY _weft_range, %1$s
-            """
-                .formatted(key, table.name().quoted()),
-            Integer.toString(count),
-            Double.toString(100.0 * count * SAMPLED_PAGES_PER_RANGE / pages));
     String bound =
         Sql.list(
             table.primaryKey(), name -> "?::" + table.column(name).orElseThrow().type().cast());
@@ -56,6 +45,26 @@ public final class KeyRanges {
       ranges.add(new Filter.Junction("AND", List.of(from, to)));
     }
     return ranges;
+  }
+
+  /** The values of these columns, in order, that cut the table into up to {@code wanted} ranges. */
+  public static List<List<String>> bounds(
+      Link link, StoredTable table, List<String> columns, int wanted) throws SQLException {
+    long pages = columns.isEmpty() ? 0 : pagesOf(link, table);
+    int count = (int) Math.min(wanted, pages / LEAST_PAGES);
+    if (count <= 1) {
+      return List.of();
+    }
+    String key = Sql.quoteAll(columns);
+    return link.query(
+        """
+            SELECT DISTINCT ON (_weft_range) %1$s FROM (
+              SELECT %1$s, ntile(?::int4) OVER (ORDER BY %1$s) AS _weft_range FROM %2$s TABLESAMPLE SYSTEM (?::float4)) AS sample
+            WHERE _weft_range > 1 ORDER BY _weft_range, %1$s
+            """
+            .formatted(key, table.name().quoted()),
+        Integer.toString(count),
+        Double.toString(100.0 * count * SAMPLED_PAGES_PER_RANGE / pages));
   }
 
   private static long pagesOf(Link link, StoredTable table) throws SQLException {

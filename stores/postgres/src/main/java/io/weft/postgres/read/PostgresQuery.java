@@ -70,7 +70,7 @@ public final class PostgresQuery implements Serializable {
   }
 
   /** Checks the query against the real table, with the first {@code count} columns of its shape. */
-  Select bind(Link link, int count) throws SQLException, IOException {
+  public Select bind(Link link, int count) throws SQLException, IOException {
     Binding binding = table.bind(link);
     List<String> parameters = new ArrayList<>();
     List<String> conditions = new ArrayList<>();
@@ -89,7 +89,7 @@ public final class PostgresQuery implements Serializable {
   }
 
   /** The same rows, of which the server is told no condition. */
-  Select sieved(Select filtered) throws IOException {
+  public Select sieved(Select filtered) throws IOException {
     List<Filter> all = new ArrayList<>();
     if (table.wide() != null) {
       Visibility shown = table.wide().visibility();
@@ -107,15 +107,29 @@ public final class PostgresQuery implements Serializable {
         filtered.table(), filtered.from(), filtered.columns(), List.of(), List.of(), sieve);
   }
 
-  Select bind(Link link) throws SQLException, IOException {
+  public Select bind(Link link) throws SQLException, IOException {
     return bind(link, shape.type().getFieldCount());
   }
 
-  String name() {
+  public DeclaredTable table() {
+    return table;
+  }
+
+  public RowShape shape() {
+    return shape;
+  }
+
+  /** Runs a statement that gives the columns of {@code select} first, in the link's transaction. */
+  public Fetch fetch(Link link, Select select, String sql, List<String> parameters)
+      throws SQLException {
+    return new Fetch(link, select, sql, parameters, fetchSize);
+  }
+
+  public String name() {
     return table.name().toString();
   }
 
-  IOException failure(SQLException cause) {
+  public IOException failure(SQLException cause) {
     return Retrying.failure("read " + name(), table.server(), cause);
   }
 }

@@ -1,6 +1,5 @@
 package io.weft.postgres.read;
 
-import io.weft.postgres.Sql;
 import io.weft.postgres.table.Binding;
 import io.weft.postgres.table.Column;
 import io.weft.postgres.table.TableName;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param parameters those of the conditions
  * @param sieve the conditions that are applied here instead
  */
-record Select(
+public record Select(
     Binding table,
     TableName from,
     List<Column> columns,
@@ -33,15 +32,22 @@ record Select(
   }
 
   /** The statement for the rows that also meet {@code first}, whose parameters come first. */
-  String sql(String first) {
+  public String sql(String first) {
+    return sql(first, List.of());
+  }
+
+  /** The same, with further expressions after the sieve's columns. */
+  public String sql(String first, List<String> further) {
+    List<String> outputs =
+        Stream.concat(sieve.columns().stream().map(Column::quoted), further.stream()).toList();
     return "SELECT %s FROM %s WHERE %s"
         .formatted(
-            columns.isEmpty() ? "1" : Sql.list(sieve.columns(), Column::quoted),
+            outputs.isEmpty() ? "1" : String.join(", ", outputs),
             from.quoted(),
             String.join(" AND ", Stream.concat(Stream.of(first), conditions.stream()).toList()));
   }
 
-  List<String> parametersAfter(List<String> first) {
+  public List<String> parametersAfter(List<String> first) {
     return Stream.concat(first.stream(), parameters.stream()).toList();
   }
 

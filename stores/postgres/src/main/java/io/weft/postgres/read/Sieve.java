@@ -18,13 +18,13 @@ import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /** Applies filters to the rows that the server returns, where it must not be sent them. */
-final class Sieve {
+public final class Sieve {
   private final Binding table;
   private final List<Column> columns;
   private final Term all;
 
   /** A row's values by position in {@link #columns()}. Only those asked for are parsed. */
-  interface Fields {
+  public interface Fields {
     @Nullable Object at(int position) throws SQLException, IOException;
   }
 
@@ -40,11 +40,11 @@ final class Sieve {
   }
 
   /** The wanted columns, then those that only the filters read. */
-  List<Column> columns() {
+  public List<Column> columns() {
     return columns;
   }
 
-  boolean passes(Fields row) throws SQLException, IOException {
+  public boolean passes(Fields row) throws SQLException, IOException {
     return Boolean.TRUE.equals(all.of(row));
   }
 

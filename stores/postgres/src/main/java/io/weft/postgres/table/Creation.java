@@ -1,5 +1,6 @@
 package io.weft.postgres.table;
 
+import io.weft.postgres.Dialect;
 import io.weft.postgres.Link;
 import io.weft.postgres.Sql;
 import io.weft.postgres.type.Codec;
@@ -21,14 +22,28 @@ public final class Creation {
 
   private static final String VIEW_SUFFIX = "_joined";
 
+  /** The comment on a table that Weft has made, and so may make ready for a changelog. */
+  private static final String MARK = "Created by Weft";
+
   private Creation() {}
+
+  /** Whether the declaration lets Weft create this table, and Weft has done so. */
+  public static boolean isOwn(Link link, Binding table) throws SQLException {
+    return table.declared().create()
+        && link.value(
+                "SELECT obj_description(?::oid, 'pg_class')", Long.toString(table.stored().oid()))
+            .equals(MARK);
+  }
 
   /** The table, and beside a wide table the view of its join. Neither is changed if it exists. */
   static StoredTable ensure(Link link, DeclaredTable declared, @Nullable StoredTable found)
       throws SQLException, IOException {
     StoredTable stored = found;
     if (stored == null) {
-      createOnce(link, table(declared));
+      String mark = ";\nCOMMENT ON TABLE %s IS '%s'".formatted(declared.name().quoted(), MARK);
+      createOnce(
+          link,
+          table(declared) + (declared.server().dialect() instanceof Dialect.Postgres ? mark : ""));
       stored =
           StoredTable.find(link, declared.name())
               .orElseThrow(

@@ -1,5 +1,6 @@
 package io.weft.postgres.write;
 
+import io.weft.postgres.Dialect;
 import io.weft.postgres.Link;
 import io.weft.postgres.table.Binding;
 import io.weft.postgres.table.Creation;
@@ -40,15 +41,33 @@ final class Partitions {
       if (parent.partitionKey().contains(input.column().stored().name())) {
         List<String> levels = table.declared().partitionKey();
         int level = levels.indexOf(input.column().declared().getName());
+        List<String> further = level < 0 ? List.of() : levels.subList(level + 1, levels.size());
+        Link.Call<TableName> create =
+            () -> create(parent.name(), input.text(change), further, link);
         return Optional.of(
-            create(
-                parent.name(),
-                input.text(change),
-                level < 0 ? List.of() : levels.subList(level + 1, levels.size()),
-                link));
+            table.declared().server().dialect() instanceof Dialect.Postgres
+                ? link.transaction(() -> inheritIdentity(create.run(), link))
+                : create.run());
       }
     }
     return Optional.empty();
+  }
+
+  /**
+   * Gives a partition that this transaction has created its parent's REPLICA IDENTITY FULL, which a
+   * changelog needs and the server does not pass on.
+   */
+  private static TableName inheritIdentity(TableName child, Link link) throws SQLException {
+    String inherits =
+        """
+        SELECT EXISTS (SELECT FROM pg_inherits i JOIN pg_class parent ON parent.oid = i.inhparent
+          WHERE i.inhrelid = to_regclass(?::text) AND parent.relreplident = 'f'
+            AND i.xmin::text::int8 = txid_current() % 4294967296)
+        """;
+    if (link.value(inherits, child.quoted()).equals("t")) {
+      link.query("ALTER TABLE " + child.quoted() + " REPLICA IDENTITY FULL");
+    }
+    return child;
   }
 
   /** Creates the partition of one value, itself partitioned by the first of {@code further}. */
