@@ -42,7 +42,6 @@ CREATE TABLE lake.shop.order_wide (
   'weft.join' = 'left',
   'fields.order_ver.sequence-group'   = 'customer,nation,status,total',
   'fields.subsidy_ver.sequence-group' = 'subsidy',
-  'changelog-producer' = 'lookup',
   'continuous.discovery-interval' = '200 ms',
   'bucket' = '1'
 );

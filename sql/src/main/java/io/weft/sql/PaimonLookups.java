@@ -7,20 +7,16 @@ import io.weft.lookup.cache.CacheMode;
 import io.weft.paimon.WideLayout;
 import io.weft.paimon.read.PaimonQuery;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ValidationException;
-import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.flink.FlinkConnectorOptions;
 import org.apache.paimon.table.FileStoreTable;
-import org.jspecify.annotations.Nullable;
 
 /** Plans lookups in a Paimon table, where Paimon's own lookup options keep their meaning. */
 final class PaimonLookups {
@@ -35,16 +31,9 @@ final class PaimonLookups {
             && !Boolean.parseBoolean(table.options().get("postpone.merge-on-read")));
   }
 
-  /**
-   * Plans the table as a dimension.
-   *
-   * @param projection null for all columns
-   */
+  /** Plans the table as a dimension. */
   static Dimension dimension(
-      FileStoreTable table,
-      int @Nullable [][] projection,
-      List<ResolvedExpression> filters,
-      DynamicTableFactory.Context context) {
+      FileStoreTable table, PaimonQuery query, DynamicTableFactory.Context context) {
     if (!serves(table)) {
       throw new ValidationException(
           "Cannot look up in "
@@ -52,13 +41,6 @@ final class PaimonLookups {
               + ": with 'scan.mode' = 'compacted-full' or 'postpone.merge-on-read', lookups are"
               + " Paimon's. Unset the option, or use a SQL lookup join.");
     }
-    int[][] paths =
-        projection != null
-            ? projection
-            : IntStream.range(0, table.rowType().getFieldCount())
-                .mapToObj(column -> new int[] {column})
-                .toArray(int[][]::new);
-    PaimonQuery query = new PaimonQuery(table, paths, filters);
     return new Dimension(
         query.feed(),
         query.keyReader(),
@@ -67,7 +49,7 @@ final class PaimonLookups {
   }
 
   /** The table's options, with Paimon's spellings turned into those that {@link Policies} reads. */
-  private static Configuration options(FileStoreTable table, DynamicTableFactory.Context context) {
+  static Configuration options(FileStoreTable table, DynamicTableFactory.Context context) {
     Map<String, String> options = new HashMap<>(table.options());
     // Paimon lays the job's whole configuration over the table's options, but the job's budgets do
     // not replace the table's caps.

@@ -24,15 +24,13 @@ final class VisibleRead implements InnerTableRead {
   private final InnerTableRead stored;
   private final RowType storedType;
   private final Visibility visibility;
-  private final boolean changelog;
   private RowType askedType;
   private RowType readType;
 
-  VisibleRead(InnerTableRead stored, RowType storedType, Visibility visibility, boolean changelog) {
+  VisibleRead(InnerTableRead stored, RowType storedType, Visibility visibility) {
     this.stored = stored;
     this.storedType = storedType;
     this.visibility = visibility;
-    this.changelog = changelog;
     askedType = storedType;
     readType = storedType;
   }
@@ -71,9 +69,6 @@ final class VisibleRead implements InnerTableRead {
   public RecordReader<InternalRow> createReader(Split split) throws IOException {
     Predicate visible = WideLayout.predicate(visibility, readType);
     ProjectedRow asked = ProjectedRow.from(IntStream.range(0, askedType.getFieldCount()).toArray());
-    RecordReader<InternalRow> rows = stored.createReader(split);
-    return changelog
-        ? new VisibleChanges(rows, visible, asked, askedType)
-        : rows.filter(visible::test).transform(asked::replaceRow);
+    return stored.createReader(split).filter(visible::test).transform(asked::replaceRow);
   }
 }

@@ -6,10 +6,9 @@ import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.DelegatedFileStoreTable;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.source.InnerTableRead;
-import org.apache.paimon.table.source.StreamDataTableScan;
 
 /**
- * A stored wide table whose reads yield only what the join shows.
+ * A stored wide table whose batch reads yield only what the join shows.
  *
  * <p>Paimon's source runs on it unchanged. That source resumes a split by counting the rows that it
  * has read, so filtering beneath it needs no state, wherever a barrier falls.
@@ -19,22 +18,15 @@ final class VisibleTable extends DelegatedFileStoreTable {
   private static final long serialVersionUID = 1L;
 
   private final Visibility visibility;
-  private final boolean changelog;
 
-  VisibleTable(FileStoreTable stored, Visibility visibility, boolean changelog) {
+  VisibleTable(FileStoreTable stored, Visibility visibility) {
     super(stored);
     this.visibility = visibility;
-    this.changelog = changelog;
   }
 
   @Override
   public InnerTableRead newRead() {
-    return new VisibleRead(wrapped.newRead(), rowType(), visibility, changelog);
-  }
-
-  @Override
-  public StreamDataTableScan newStreamScan() {
-    return new RetractingScan(wrapped);
+    return new VisibleRead(wrapped.newRead(), rowType(), visibility);
   }
 
   @Override
@@ -63,6 +55,6 @@ final class VisibleTable extends DelegatedFileStoreTable {
   }
 
   private FileStoreTable over(FileStoreTable stored) {
-    return new VisibleTable(stored, visibility, changelog);
+    return new VisibleTable(stored, visibility);
   }
 }

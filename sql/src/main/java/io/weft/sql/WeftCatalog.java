@@ -1,9 +1,11 @@
 package io.weft.sql;
 
+import io.weft.changelog.ChangelogTable;
 import io.weft.paimon.WideLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ObjectPath;
@@ -72,6 +74,10 @@ final class WeftCatalog extends FlinkCatalog {
     String name = creating.get();
     WeftOptions.check(name, options);
     Schema declared = super.buildPaimonSchema(table, options);
+    if (declared.primaryKeys().isEmpty()
+        && Configuration.fromMap(options).get(ChangelogTable.ENABLED)) {
+      throw WeftTableSource.lacksKey(name);
+    }
     return WideLayout.isWide(options) ? WideLayout.store(name, declared) : declared;
   }
 

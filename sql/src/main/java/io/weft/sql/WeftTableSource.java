@@ -1,28 +1,38 @@
 package io.weft.sql;
 
+import io.weft.changelog.ChangelogTable;
+import io.weft.changelog.derive.DerivedLog;
+import io.weft.core.port.ChangeLog;
+import io.weft.core.store.Limits;
 import io.weft.lookup.Dimension;
 import io.weft.lookup.DimensionSource;
 import io.weft.lookup.LookupProviders;
 import io.weft.lookup.LookupSpec;
 import io.weft.lookup.ShardPartitioner;
 import io.weft.paimon.read.ExactFilters;
+import io.weft.paimon.read.PaimonQuery;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsLookupCustomShuffle.InputDataPartitioner;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.paimon.flink.FlinkConnectorOptions;
 import org.apache.paimon.flink.source.DataTableSource;
 import org.apache.paimon.table.FileStoreTable;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A Paimon table as a source. Scans are Paimon's own, so savepoints carry over between the
- * catalogs.
+ * catalogs, unless the table is read as a complete changelog.
  *
  * <p>The inherited {@code projectFields} index the stored columns; null means all of them.
  */
-class WeftTableSource extends DataTableSource implements DimensionSource {
+class WeftTableSource extends DataTableSource implements DimensionSource, ChangelogTable {
 
   /** The filters that the planner offered. It also applies all of them itself. */
   private List<ResolvedExpression> filters = List.of();
@@ -82,6 +92,57 @@ class WeftTableSource extends DataTableSource implements DimensionSource {
 
   @Override
   public Dimension dimension() {
-    return PaimonLookups.dimension((FileStoreTable) table, projectFields, filters, context);
+    return PaimonLookups.dimension((FileStoreTable) table, query(), context);
+  }
+
+  @Override
+  public ChangelogMode getChangelogMode() {
+    return unbounded && hasChangelog() ? ChangelogMode.all() : super.getChangelogMode();
+  }
+
+  @Override
+  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext scan) {
+    return unbounded && hasChangelog()
+        ? changelogScan(watermarkStrategy, options.get(FlinkConnectorOptions.SCAN_PARALLELISM))
+        : super.getScanRuntimeProvider(scan);
+  }
+
+  /** Whether streaming reads are Weft's. */
+  boolean hasChangelog() {
+    return Configuration.fromMap(table.options()).get(ENABLED);
+  }
+
+  @Override
+  public ChangeLog<?> changeLog() {
+    if (table.primaryKeys().isEmpty()) {
+      throw lacksKey(table.fullName());
+    }
+    return DerivedLog.of(
+        query().history(),
+        Limits.of(PaimonLookups.options((FileStoreTable) table, context)),
+        Limits.of(context.getConfiguration()));
+  }
+
+  static ValidationException lacksKey(String table) {
+    return new ValidationException(
+        "Cannot use 'weft.changelog' on "
+            + table
+            + ": it has no primary key, so its rows are only appended. Read it as an ordinary"
+            + " stream, without the option.");
+  }
+
+  @Override
+  public boolean applies(ResolvedExpression filter) {
+    return query().applies(filter);
+  }
+
+  private PaimonQuery query() {
+    int[][] paths =
+        projectFields != null
+            ? projectFields
+            : IntStream.range(0, table.rowType().getFieldCount())
+                .mapToObj(column -> new int[] {column})
+                .toArray(int[][]::new);
+    return new PaimonQuery((FileStoreTable) table, paths, filters);
   }
 }

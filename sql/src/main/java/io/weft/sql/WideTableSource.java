@@ -2,26 +2,16 @@ package io.weft.sql;
 
 import io.weft.core.group.WideTable;
 import io.weft.paimon.WideLayout;
-import io.weft.paimon.read.ExactFilters;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import org.apache.flink.table.api.ValidationException;
-import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.expressions.AggregateExpression;
-import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
-import org.apache.paimon.CoreOptions;
-import org.apache.paimon.CoreOptions.ChangelogProducer;
-import org.apache.paimon.flink.PaimonDataStreamScanProvider;
 import org.apache.paimon.flink.source.DataTableSource;
-import org.apache.paimon.options.Options;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
 
-/** A wide table as a source: Paimon's scan, reading only what the join shows. */
+/** A wide table as a source: only what the join shows, and as a stream always a changelog. */
 final class WideTableSource extends WeftTableSource {
 
   private final WideTable wide;
@@ -49,8 +39,8 @@ final class WideTableSource extends WeftTableSource {
   }
 
   @Override
-  public ChangelogMode getChangelogMode() {
-    return unbounded ? ChangelogMode.all() : ChangelogMode.insertOnly();
+  boolean hasChangelog() {
+    return true;
   }
 
   @Override
@@ -60,16 +50,6 @@ final class WideTableSource extends WeftTableSource {
       path[0] = storedPositions[path[0]];
     }
     super.applyProjection(stored, producedType);
-  }
-
-  @Override
-  public Result applyFilters(List<ResolvedExpression> offered) {
-    Result result = super.applyFilters(offered);
-    if (unbounded && predicate != null) {
-      // Pruning a changelog by value could part a -U from its +U.
-      predicate = ExactFilters.onKey(predicate, table);
-    }
-    return result;
   }
 
   /** Does nothing, as Paimon would count hidden rows. The planner keeps its own limit. */
@@ -85,53 +65,6 @@ final class WideTableSource extends WeftTableSource {
 
   @Override
   protected Table tableForScan() {
-    return new VisibleTable((FileStoreTable) table, wide.visibility(), unbounded);
-  }
-
-  @Override
-  public ScanRuntimeProvider getScanRuntimeProvider(ScanContext scan) {
-    var paimon = (PaimonDataStreamScanProvider) super.getScanRuntimeProvider(scan);
-    if (!unbounded) {
-      return paimon;
-    }
-    FileStoreTable stored = (FileStoreTable) table;
-    // The planner also asks a lookup's table for a scan, so the check waits until one is built.
-    return new PaimonDataStreamScanProvider(
-        false,
-        env -> {
-          // A hint on the reader makes no writer produce a changelog.
-          checkChangelog(stored.schemaManager().schema(stored.schema().id()).options());
-          checkChangelog(stored.options());
-          return paimon.produceDataStream(name -> Optional.empty(), env);
-        },
-        tableIdentifier.asSummaryString(),
-        table,
-        paimon.getParallelism());
-  }
-
-  private void checkChangelog(Map<String, String> options) {
-    Options stored = Options.fromMap(options);
-    ChangelogProducer producer = stored.get(CoreOptions.CHANGELOG_PRODUCER);
-    if (producer != ChangelogProducer.LOOKUP && producer != ChangelogProducer.FULL_COMPACTION) {
-      throw noChangelog("changelog-producer", producer, "Set it to 'lookup'");
-    }
-    for (String key :
-        List.of("changelog-producer.ignore-update-before", "changelog-producer.ignore-delete")) {
-      if (stored.getBoolean(key, false)) {
-        throw noChangelog(key, true, "Reset it");
-      }
-    }
-    String ignored = CoreOptions.CHANGELOG_PRODUCER_ROW_DEDUPLICATE_IGNORE_FIELDS.key();
-    if (stored.containsKey(ignored)) {
-      throw noChangelog(ignored, stored.get(ignored), "Reset it");
-    }
-  }
-
-  private ValidationException noChangelog(String key, Object value, String remedy) {
-    return new ValidationException(
-        String.format(
-            "Cannot read %s as a stream: with '%s' = '%s' it has no complete changelog. %s on the"
-                + " table before its writer starts, or read in batch mode.",
-            wide.name(), key, value, remedy));
+    return new VisibleTable((FileStoreTable) table, wide.visibility());
   }
 }

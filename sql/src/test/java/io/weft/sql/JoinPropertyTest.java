@@ -44,7 +44,7 @@ class JoinPropertyTest {
       textBlock =
           """
           1 | 2 | false | "'bucket' = '2', 'write-only' = 'true'"
-          2 | 3 | true  | "'changelog-producer' = 'lookup', 'dynamic-bucket.target-row-num' = '20'"
+          2 | 3 | true  | "'changelog-producer' = 'none', 'dynamic-bucket.target-row-num' = '20'"
           3 | 4 | true  | "'changelog-producer' = 'lookup', 'bucket' = '3', 'deletion-vectors.enabled' = 'true'"
           """)
   void equalsNaiveJoin(long seed, int count, boolean streamed, String options) {

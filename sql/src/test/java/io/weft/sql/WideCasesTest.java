@@ -118,6 +118,7 @@ class WideCasesTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
+        "'changelog-producer' = 'none'",
         "'changelog-producer' = 'lookup'",
         "'changelog-producer' = 'full-compaction', 'bucket' = '1'"
       })
@@ -147,7 +148,7 @@ class WideCasesTest {
     assertThat(changes.await(5))
         .containsExactly("+I[a, 7]", "-D[a, 7]", "+I[b, 8]", "-U[b, 8]", "+U[b, null]");
     assertThat(count.await(3)).startsWith("+I[1]", "-D[1]", "+I[1]");
-    assertThat(filtered.await(2)).containsExactly("+I[1, 8]", "-U[1, 8]");
+    assertThat(filtered.await(2)).containsExactly("+I[1, 8]", "-D[1, 8]");
   }
 
   @ParameterizedTest
@@ -156,7 +157,7 @@ class WideCasesTest {
         "'changelog-producer' = 'lookup', 'deletion-vectors.enabled' = 'true'",
         "'changelog-producer' = 'full-compaction'"
       })
-  void droppedPartitionIsRetractedAndAnOverwriteFailsTheRead(String options) {
+  void droppedPartitionAndOverwriteAreChangesThoughTheyHaveNoChangelog(String options) {
     Session sql = lake.streaming(1);
     sql.execute(
         """
@@ -184,8 +185,8 @@ class WideCasesTest {
 
     lake.session("paimon", RuntimeExecutionMode.BATCH, 1)
         .execute("INSERT OVERWRITE t SELECT * FROM t");
-    assertThatThrownBy(changes.job()::awaitEnd)
-        .hasStackTraceContaining("Cannot read default.t as a stream past snapshot");
+    lake.batch().execute("INSERT INTO t VALUES ('tue', 3, 31, 2, 1)");
+    changes.job().await(() -> changes.fold().equals(List.of("3, 31")));
   }
 
   /** An arrival group has only stamps to order it, whichever job or subtask wrote them. */

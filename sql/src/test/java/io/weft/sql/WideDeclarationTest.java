@@ -115,17 +115,6 @@ class WideDeclarationTest {
         .forEach((statement, message) -> refuses(sql, statement, message));
 
     Session streaming = lake.streaming(1);
-    refuses(
-        streaming,
-        "SELECT * FROM wide",
-        "'changelog-producer' = 'none' it has no complete changelog. Set it to 'lookup'");
-    refuses(
-        streaming,
-        "SELECT * FROM wide /*+ OPTIONS('changelog-producer' = 'lookup') */",
-        "Set it to 'lookup' on the table");
-    sql.execute(
-        "ALTER TABLE wide SET ('changelog-producer' = 'lookup', 'changelog-producer.ignore-delete' = 'true')");
-    refuses(streaming, "SELECT * FROM wide", "with 'changelog-producer.ignore-delete' = 'true'");
     assertThatThrownBy(
             () ->
                 streaming.explain(

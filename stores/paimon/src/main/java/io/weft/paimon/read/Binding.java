@@ -1,7 +1,6 @@
 package io.weft.paimon.read;
 
 import io.weft.core.port.ChangeSink;
-import io.weft.core.store.Workers;
 import io.weft.paimon.WideLayout;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,7 +23,6 @@ import org.apache.paimon.options.Options;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.predicate.PredicateVisitor;
-import org.apache.paimon.reader.RecordReader;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.table.source.Split;
@@ -67,8 +65,27 @@ final class Binding {
     this.nested = query.paths.stream().anyMatch(path -> path.size() > 1);
   }
 
+  org.apache.paimon.types.RowType readType() {
+    return table.rowType().project(columns);
+  }
+
   ReadBuilder newReadBuilder() {
-    return table.newReadBuilder().withReadType(table.rowType().project(columns));
+    return table.newReadBuilder().withReadType(readType());
+  }
+
+  /** Whether a row that starts with the columns read passes the filter and is visible. */
+  boolean shows(InternalRow row) {
+    return condition == null || condition.test(row);
+  }
+
+  /** A part of the {@link #filter}, over the columns read. */
+  @Nullable Predicate onColumns(@Nullable Predicate part) {
+    return rebind(part, table.rowType().getFieldNames(), columns);
+  }
+
+  /** Turns a row that starts with the columns read into one of the query's shape. */
+  UnaryOperator<RowData> newShaping() {
+    return nested ? flattening() : UnaryOperator.identity();
   }
 
   /**
@@ -78,26 +95,21 @@ final class Binding {
    */
   void read(Split split, @Nullable Predicate pruning, ChangeSink sink) throws IOException {
     FlinkRowData flinkRow = newFlinkRow();
-    UnaryOperator<RowData> shaping = nested ? flattening() : UnaryOperator.identity();
-    try (RecordReader<InternalRow> reader =
-        newReadBuilder().withFilter(pruning).newRead().createReader(split)) {
-      for (RecordReader.RecordIterator<InternalRow> batch; (batch = reader.readBatch()) != null; ) {
-        Workers.checkInterrupt();
-        for (InternalRow row; (row = batch.next()) != null; ) {
+    UnaryOperator<RowData> shaping = newShaping();
+    Records.drain(
+        newReadBuilder().withFilter(pruning).newRead().createReader(split),
+        row -> {
           RowData shaped = shaping.apply(flinkRow.replace(row));
-          if (row.getRowKind().isAdd() && (condition == null || condition.test(row))) {
+          if (row.getRowKind().isAdd() && shows(row)) {
             sink.upsert(shaped);
           } else {
             sink.delete(shaped);
           }
-        }
-        batch.releaseBatch();
-      }
-    }
+        });
   }
 
-  private FlinkRowData newFlinkRow() {
-    Set<Integer> blobs = FlinkRowWrapper.blobFieldIndexes(table.rowType().project(columns));
+  FlinkRowData newFlinkRow() {
+    Set<Integer> blobs = FlinkRowWrapper.blobFieldIndexes(readType());
     Options options = table.coreOptions().toConfiguration();
     boolean asDescriptor =
         options.get(CoreOptions.BLOB_AS_DESCRIPTOR)
@@ -109,7 +121,7 @@ final class Binding {
 
   /** Nested columns are read whole, as merge engines need them, and picked from afterwards. */
   private UnaryOperator<RowData> flattening() {
-    RowType type = LogicalTypeConversion.toLogicalType(table.rowType().project(columns));
+    RowType type = LogicalTypeConversion.toLogicalType(readType());
     List<List<RowData.FieldGetter>> getters = new ArrayList<>();
     for (List<String> path : query.paths) {
       List<RowData.FieldGetter> steps = new ArrayList<>();

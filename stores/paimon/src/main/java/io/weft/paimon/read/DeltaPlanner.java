@@ -4,7 +4,6 @@ import io.weft.core.port.Buckets;
 import io.weft.core.port.ChangeSink;
 import io.weft.core.port.Commit;
 import io.weft.core.port.Delta;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,7 +24,6 @@ import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.ScanMode;
 import org.apache.paimon.table.source.snapshot.SnapshotReader;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the cheapest form of the changes between two snapshots that is sure to be right.
@@ -73,7 +71,7 @@ final class DeltaPlanner {
     List<Snapshot> snapshots = new ArrayList<>();
     Snapshot previous = start;
     for (long id = start.id() + 1; id <= commit.id(); id++) {
-      Snapshot snapshot = snapshotOrNull(id);
+      Snapshot snapshot = Version.snapshotOrNull(table, id);
       if (snapshot == null) {
         return new Delta.Reset(commit, "snapshot " + id + " has expired");
       }
@@ -114,14 +112,6 @@ final class DeltaPlanner {
                 }));
   }
 
-  private @Nullable Snapshot snapshotOrNull(long id) {
-    try {
-      return table.snapshotManager().tryGetSnapshot(id);
-    } catch (FileNotFoundException expired) {
-      return null;
-    }
-  }
-
   /** Whether rows went other than by a delete record. */
   private boolean removesRows(Snapshot previous, Snapshot snapshot) {
     boolean compacts = snapshot.commitKind() == CommitKind.COMPACT;
@@ -143,10 +133,8 @@ final class DeltaPlanner {
         && !table.schema().crossPartitionUpdate();
   }
 
-  private record Bucket(BinaryRow partition, int number) {
-    static Bucket of(DataSplit split) {
-      return new Bucket(split.partition(), split.bucket());
-    }
+  private static Bucket bucketOf(DataSplit split) {
+    return new Bucket(split.partition(), split.bucket());
   }
 
   /** Whether Paimon's merge ranks each of these splits above all that came before it. */
@@ -154,10 +142,10 @@ final class DeltaPlanner {
     List<BinaryRow> partitions = added.stream().map(DataSplit::partition).distinct().toList();
     Map<Bucket, Long> highest = new HashMap<>();
     for (DataSplit old : reader(start).withPartitionFilter(partitions).read().dataSplits()) {
-      old.dataFiles().forEach(f -> highest.merge(Bucket.of(old), f.maxSequenceNumber(), Math::max));
+      old.dataFiles().forEach(f -> highest.merge(bucketOf(old), f.maxSequenceNumber(), Math::max));
     }
     for (DataSplit split : added) {
-      Bucket bucket = Bucket.of(split);
+      Bucket bucket = bucketOf(split);
       long before = highest.getOrDefault(bucket, Long.MIN_VALUE);
       for (DataFileMeta file : split.dataFiles()) {
         if (file.minSequenceNumber() <= before) {
@@ -187,13 +175,7 @@ final class DeltaPlanner {
   }
 
   private List<DataSplit> splitsOf(List<Snapshot> snapshots, ScanMode mode) {
-    PartitionPredicate filtered =
-        now.binding.filter == null
-            ? null
-            : PartitionPredicate.splitPartitionPredicatesAndDataPredicates(
-                    now.binding.filter, table.rowType(), table.partitionKeys())
-                .getLeft()
-                .orElse(null);
+    PartitionPredicate filtered = now.filteredPartitions().orElse(null);
     List<DataSplit> splits = new ArrayList<>();
     for (Snapshot snapshot : snapshots) {
       SnapshotReader reader = reader(snapshot).withMode(mode).withPartitionFilter(filtered);

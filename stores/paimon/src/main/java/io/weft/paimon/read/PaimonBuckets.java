@@ -23,13 +23,17 @@ record PaimonBuckets(List<Integer> columns, int count, RowType keyType, BucketFu
 
   static Optional<Buckets> of(PaimonQuery query) {
     FileStoreTable table = query.table;
-    List<Integer> columns = query.positionsOf(table.schema().bucketKeys());
+    return of(table, query.positionsOf(table.schema().bucketKeys()), table.coreOptions().bucket());
+  }
+
+  /** This many buckets, for rows that hold the bucket key in these columns. */
+  static Optional<Buckets> of(FileStoreTable table, List<Integer> columns, int count) {
     if (table.bucketMode() != BucketMode.HASH_FIXED || columns.isEmpty() || columns.contains(-1)) {
       return Optional.empty();
     }
     RowType keyType = table.schema().logicalBucketKeyType();
     BucketFunction function = BucketFunction.create(table.coreOptions(), keyType);
-    return Optional.of(new PaimonBuckets(columns, table.coreOptions().bucket(), keyType, function));
+    return Optional.of(new PaimonBuckets(columns, count, keyType, function));
   }
 
   /** Whether files that were written for this many buckets lie where the plan expects them. */

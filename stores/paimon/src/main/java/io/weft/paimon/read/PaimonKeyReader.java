@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 record PaimonKeyReader(PaimonQuery query) implements KeyReader {
   /** More values than this prune by their range, as Paimon tests a list value by value. */
-  private static final int MOST_LISTED = 1000;
+  static final int MOST_LISTED = 1000;
 
   /** Files are sorted by primary key, so its first column narrows a read to a few pages. */
   @Override
@@ -99,7 +99,7 @@ record PaimonKeyReader(PaimonQuery query) implements KeyReader {
     return predicates.isEmpty() ? null : PredicateBuilder.and(predicates);
   }
 
-  private static boolean prunes(DataType type) {
+  static boolean prunes(DataType type) {
     return switch (type.getTypeRoot()) {
       case BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL, CHAR, VARCHAR, DATE -> true;
       case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> true;

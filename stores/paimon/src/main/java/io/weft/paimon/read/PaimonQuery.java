@@ -2,6 +2,7 @@ package io.weft.paimon.read;
 
 import io.weft.core.port.KeyReader;
 import io.weft.core.port.TableFeed;
+import io.weft.core.port.TableHistory;
 import io.weft.core.row.RowShape;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -71,6 +72,12 @@ public final class PaimonQuery implements Serializable {
 
   public TableFeed feed() {
     return new PaimonFeed(this);
+  }
+
+  /** The history of a table with a primary key. Refuses scan options that it cannot honour. */
+  public TableHistory history() {
+    ScanOptions.check(table);
+    return new PaimonHistory(this);
   }
 
   public KeyReader keyReader() {

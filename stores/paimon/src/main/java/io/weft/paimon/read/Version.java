@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.table.data.RowData;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.Snapshot;
@@ -57,12 +58,7 @@ final class Version {
   final @Nullable List<BinaryRow> partitions;
 
   private Version(PaimonQuery query, @Nullable Snapshot snapshot) throws IOException {
-    TableSchema schema =
-        query
-            .table
-            .schemaManager()
-            .latest()
-            .orElseThrow(() -> new IOException("Cannot read " + query.name() + ": it is gone."));
+    TableSchema schema = latestSchema(query);
     this.query = query;
     this.snapshot = snapshot;
     this.table = query.table.copy(schema.copy(options(query.table.schema(), schema, snapshot)));
@@ -99,20 +95,43 @@ final class Version {
     return new Version(query, snapshot);
   }
 
+  static TableSchema latestSchema(PaimonQuery query) throws IOException {
+    return query
+        .table
+        .schemaManager()
+        .latest()
+        .orElseThrow(() -> new IOException("Cannot read " + query.name() + ": it is gone."));
+  }
+
   /** The commit's snapshot, unless it has expired or another has taken its id. */
   static @Nullable Snapshot find(PaimonQuery query, Commit commit) {
+    Snapshot snapshot = snapshotOrNull(query.table, commit.id());
+    return snapshot != null && identityOf(snapshot).equals(commit.identity()) ? snapshot : null;
+  }
+
+  static @Nullable Snapshot snapshotOrNull(FileStoreTable table, long id) {
     try {
-      Snapshot snapshot = query.table.snapshotManager().tryGetSnapshot(commit.id());
-      return identityOf(snapshot).equals(commit.identity()) ? snapshot : null;
+      return table.snapshotManager().tryGetSnapshot(id);
     } catch (FileNotFoundException gone) {
       return null;
     }
   }
 
   Commit commit() {
-    return snapshot == null
-        ? new Commit(0, "", table.schema().timeMillis())
-        : new Commit(snapshot.id(), identityOf(snapshot), snapshot.timeMillis());
+    return snapshot == null ? new Commit(0, "", table.schema().timeMillis()) : commitOf(snapshot);
+  }
+
+  static Commit commitOf(Snapshot snapshot) {
+    return new Commit(snapshot.id(), identityOf(snapshot), snapshot.timeMillis());
+  }
+
+  /** What the query's filter asks of partitions. */
+  Optional<PartitionPredicate> filteredPartitions() {
+    return binding.filter == null
+        ? Optional.empty()
+        : PartitionPredicate.splitPartitionPredicatesAndDataPredicates(
+                binding.filter, table.rowType(), table.partitionKeys())
+            .getLeft();
   }
 
   /** Manifest lists are named by a UUID. */
