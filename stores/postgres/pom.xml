@@ -24,6 +24,13 @@
       <artifactId>postgresql</artifactId>
     </dependency>
     <dependency>
+      <!-- Only the binlog needs it, and those who read that add it themselves. -->
+      <groupId>com.alibaba.hologres</groupId>
+      <artifactId>holo-client</artifactId>
+      <version>2.5.8</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <!-- The driver's annotations, without which javac warns. -->
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>

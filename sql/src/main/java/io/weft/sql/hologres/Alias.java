@@ -35,7 +35,10 @@ record Alias(List<String> names, @Nullable String target, Function<String, List<
       return new Alias(names, target, value -> List.of(conversion.apply(value)));
     }
 
-    /** Sets {@code target} by a table of values, in which case and underscores do not matter. */
+    /**
+     * Sets {@code target} by a table of values, in which case, underscores and hyphens do not
+     * matter.
+     */
     Alias to(String target, Choice... choices) {
       return new Alias(names, target, value -> choose(value, List.of(choices)));
     }
@@ -105,6 +108,6 @@ record Alias(List<String> names, @Nullable String target, Function<String, List<
   }
 
   private static String plain(String value) {
-    return value.strip().replace("_", "").toLowerCase(Locale.ROOT);
+    return value.strip().replaceAll("[_-]", "").toLowerCase(Locale.ROOT);
   }
 }

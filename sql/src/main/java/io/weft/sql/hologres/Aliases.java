@@ -6,6 +6,7 @@ import static io.weft.sql.hologres.Alias.value;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /**
  * The options of the Hologres Flink connectors (open-source 1.4 and 1.6, VVR 8 and 11), and what
@@ -23,7 +24,13 @@ final class Aliases {
   static final String OWN_COLUMNS = "own_columns";
   static final String CACHE = "lookup.cache";
   static final String CACHE_ROWS = "lookup.partial-cache.max-rows";
+  static final String STARTUP = "source.binlog.startup-mode";
+  static final String START_TIME = "startTime";
+  static final String AT_TIME = "TIMESTAMP";
 
+  private static final String CHANGE_MODE = "source.binlog.change-log-mode";
+  private static final String NAME_A_CHILD =
+      "Weft reads one table's binlog. Name a child table, and read several with UNION ALL.";
   private static final String USE_GROUPS =
       " Give each stream its columns with 'fields.<v>.sequence-group'.";
 
@@ -209,34 +216,52 @@ final class Aliases {
                   "lookup.filter-push-down.enabled",
                   "enable_filter_push_down")
               .accepted(),
-          option("scan.prefer.physical-column.over.metadata-column").accepted(),
-          // The binlog's options matter only to a streaming scan, which is refused.
+          option("scan.prefer.physical-column.over.metadata-column").accepted());
+
+  /** Read only when the table is scanned as a stream. */
+  static final List<Alias> BINLOG =
+      List.of(
+          option(STARTUP, "binlogStartupMode", "scan.startup.mode")
+              .to(
+                  STARTUP,
+                  value("INITIAL", "SNAPSHOT"),
+                  value("EARLIEST_OFFSET", "EARLIEST"),
+                  value("LATEST_OFFSET", "LATEST"),
+                  value("TIMESTAMP", AT_TIME)),
+          option(START_TIME).to(START_TIME),
+          option("source.binlog", "binlog")
+              .only(
+                  "true",
+                  "a stream always follows the binlog. Remove the option, or read in batch mode."),
+          option("source.binlog.change-log-mode")
+              .to(CHANGE_MODE, value("ALL", "ALL"), value("UPSERT", "ALL")),
+          option("cdcMode")
+              .only(
+                  "true",
+                  "Weft gives changes, and not records as inserts. If that will do, remove the option."),
+          option("jdbcBinlogSlotName")
+              .refused(
+                  "Weft keeps its positions in checkpoints, and uses no slot. Remove the option."),
+          option("source.binlog.partition-binlog-mode", "partition-binlog.mode")
+              .only("DISABLE", NAME_A_CHILD),
+          option("source.binlog.partition-values-to-read", "partition-values-to-read")
+              .refused(NAME_A_CHILD),
           option(
-                  "source.binlog",
-                  "source.binlog.read-mode",
-                  "source.binlog.change-log-mode",
-                  "source.binlog.startup-mode",
-                  "source.binlog.batch-size",
-                  "source.binlog.request-timeout-ms",
+                  "source.binlog.partition-binlog-lateness-timeout-minutes",
+                  "partition-binlog-lateness-timeout-minutes")
+              .accepted(),
+          option("source.binlog.read-mode", "upsertSource").accepted(),
+          option("source.binlog.batch-size", "binlogBatchReadSize").accepted(),
+          option("source.binlog.request-timeout-ms", "binlogMaxRetryTimes", "binlogRetryIntervalMs")
+              .accepted(),
+          option(
                   "source.binlog.project-columns.enabled",
                   "source.binlog.compression.enabled",
-                  "source.binlog.filter-push-down.enabled",
-                  "source.binlog.partition-binlog-mode",
-                  "source.binlog.partition-values-to-read",
-                  "source.binlog.partition-binlog-lateness-timeout-minutes",
-                  "startTime",
-                  "binlog",
-                  "cdcMode",
-                  "upsertSource",
-                  "jdbcBinlogSlotName",
-                  "binlogStartupMode",
-                  "binlogBatchReadSize",
-                  "binlogMaxRetryTimes",
-                  "binlogRetryIntervalMs",
-                  "partition-binlog.mode",
-                  "partition-values-to-read",
-                  "partition-binlog-lateness-timeout-minutes")
+                  "source.binlog.filter-push-down.enabled")
               .accepted());
+
+  static final List<Alias> ALL =
+      Stream.of(CONNECTION, SINK, SOURCE, BINLOG).flatMap(List::stream).toList();
 
   private Aliases() {}
 }

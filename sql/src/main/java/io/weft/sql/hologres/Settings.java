@@ -38,19 +38,19 @@ final class Settings {
    * Reads the options that matter to this use of the table, and checks the others' names.
    *
    * @param own {@code weft-postgres}'s options, which need no alias
+   * @param use the aliases of this use, beside those of the connection
    */
-  Settings(String table, Map<String, String> given, Collection<String> own, boolean forWriting) {
+  Settings(String table, Map<String, String> given, Collection<String> own, List<Alias> use) {
     this.table = table;
     this.given = given;
     List<Alias> read = new ArrayList<>(Aliases.CONNECTION);
-    read.addAll(forWriting ? Aliases.SINK : Aliases.SOURCE);
-    List<Alias> unread = forWriting ? Aliases.SOURCE : Aliases.SINK;
+    read.addAll(use);
     for (String key : new TreeMap<>(given).keySet()) {
       Optional<Alias> alias = read.stream().filter(a -> a.isNamed(key)).findAny();
       String lower = key.toLowerCase(Locale.ROOT);
       if (alias.isPresent()) {
         apply(alias.get(), key);
-      } else if (unread.stream().noneMatch(a -> a.isNamed(key))) {
+      } else if (Aliases.ALL.stream().noneMatch(a -> a.isNamed(key))) {
         boolean verbatim = VERBATIM.stream().anyMatch(key::startsWith);
         if (!verbatim && !own.contains(lower)) {
           throw unknown(key, own);
@@ -106,11 +106,7 @@ final class Settings {
 
   private ValidationException unknown(String key, Collection<String> own) {
     Map<String, String> spellings = new TreeMap<>();
-    Stream.concat(
-            own.stream(),
-            Stream.of(Aliases.CONNECTION, Aliases.SINK, Aliases.SOURCE)
-                .flatMap(List::stream)
-                .flatMap(alias -> alias.names().stream()))
+    Stream.concat(own.stream(), Aliases.ALL.stream().flatMap(alias -> alias.names().stream()))
         .forEach(name -> spellings.put(name.toLowerCase(Locale.ROOT), name));
     return new ValidationException(
         String.format(

@@ -8,8 +8,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.weft.core.group.Group;
 import io.weft.core.group.GroupOptions;
+import io.weft.postgres.binlog.Start;
 import io.weft.sql.hologres.Settings.Setting;
 import java.net.URLEncoder;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -27,6 +31,9 @@ public record Translation(String table, List<String> columns, List<String> key) 
   private static final Pattern HOST_AND_PORT =
       Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?");
 
+  private static final List<String> RECORD_FIELDS =
+      List.of("hg_binlog_lsn", "hg_binlog_event_type", "hg_binlog_timestamp_us");
+
   /** What {@code 'cache' = 'LRU'} keeps without a {@code cacheSize}. */
   private static final String LRU_ROWS = "10000";
 
@@ -38,7 +45,7 @@ public record Translation(String table, List<String> columns, List<String> key) 
    */
   public Map<String, String> of(
       Map<String, String> given, Collection<String> own, boolean forWriting) {
-    Settings settings = new Settings(table, given, own, forWriting);
+    Settings settings = new Settings(table, given, own, forWriting ? Aliases.SINK : Aliases.SOURCE);
     Map<String, String> options = settings.toMap();
     options.keySet().removeAll(List.of(Aliases.ENDPOINT, Aliases.DATABASE, GUARD, GUARD_OPERATOR));
     options.put("url", url(settings));
@@ -51,6 +58,38 @@ public record Translation(String table, List<String> columns, List<String> key) 
       settleDefaults(settings, options);
     }
     return options;
+  }
+
+  /**
+   * Where a stream begins. A start time overrides the mode, as it does in the vendor's connector.
+   *
+   * @param zone that of a start time
+   * @throws ValidationException for a binlog option that Weft cannot honour
+   */
+  public Start start(Map<String, String> given, Collection<String> own, ZoneId zone) {
+    Settings settings = new Settings(table, given, own, Aliases.BINLOG);
+    for (String column : columns) {
+      if (RECORD_FIELDS.contains(column)) {
+        throw new ValidationException(
+            String.format(
+                "Cannot read column `%s` of %s: a changelog has only the table's own columns. Remove it.",
+                column, table));
+      }
+    }
+    Setting time = settings.get(Aliases.START_TIME).orElse(null);
+    if (time != null) {
+      try {
+        LocalDateTime local = LocalDateTime.parse(time.value().strip().replace(' ', 'T'));
+        return new Start.At(local.atZone(zone).toInstant());
+      } catch (DateTimeParseException e) {
+        throw settings.refusal(time.key(), "it is no time. Write it as yyyy-MM-dd HH:mm:ss.");
+      }
+    }
+    Setting mode = settings.get(Aliases.STARTUP).orElse(null);
+    if (mode != null && mode.value().equals(Aliases.AT_TIME)) {
+      throw settings.refusal(mode.key(), "it needs a time. Set 'startTime'.");
+    }
+    return mode == null ? Start.Mode.SNAPSHOT : Start.Mode.valueOf(mode.value());
   }
 
   private static boolean isLru(Setting cache) {

@@ -5,7 +5,6 @@ import io.weft.postgres.read.PostgresQuery;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
@@ -17,10 +16,7 @@ abstract class RowStoreFactory implements DynamicTableSourceFactory, DynamicTabl
   abstract Declaration declare(Map<String, String> options, Context context, boolean forWriting);
 
   /** The changelog of a query on a table that this connector has declared. It does no I/O. */
-  ChangeLog<?> changeLog(Declaration declared, PostgresQuery query) {
-    throw new ValidationException(
-        "Cannot read " + declared.table().name() + " as a stream. Read it in batch mode.");
-  }
+  abstract ChangeLog<?> changeLog(Declaration declared, PostgresQuery query);
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {

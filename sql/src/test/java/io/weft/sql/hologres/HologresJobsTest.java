@@ -172,6 +172,19 @@ class HologresJobsTest {
         .hasSize(2);
   }
 
+  /** This module has no holo-client, so its other tests show that nothing else needs it. */
+  @Test
+  void aStreamNamesTheClientThatItLacks() {
+    Session sql =
+        lake.streaming(1)
+            .execute(
+                "CREATE TEMPORARY TABLE t (id INT) WITH (%s)".formatted(hologres.options("t")));
+
+    assertThatThrownBy(() -> sql.rows("SELECT id FROM t"))
+        .hasStackTraceContaining(
+            "Cannot read the binlog of t without holo-client. Add com.alibaba.hologres:holo-client:2.5.8");
+  }
+
   @Test
   void noPlanOrRefusalShowsThePassword() {
     Session sql =

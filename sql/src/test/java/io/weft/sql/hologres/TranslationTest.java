@@ -3,14 +3,16 @@ package io.weft.sql.hologres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.weft.postgres.binlog.Start;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -93,6 +95,55 @@ class TranslationTest {
   }
 
   @Test
+  void aStreamStartsWhereEitherConnectorsOptionsSay() {
+    assertThat(start("cdcMode=true source.binlog.change-log-mode=UPSERT"))
+        .isEqualTo(Start.Mode.SNAPSHOT);
+    assertThat(start("binlog=true binlogStartupMode=earliestOffset"))
+        .isEqualTo(Start.Mode.EARLIEST);
+    assertThat(start("scan.startup.mode=latest-offset")).isEqualTo(Start.Mode.LATEST);
+    assertThat(
+            KEYED.start(
+                Map.of("binlogStartupMode", "initial", "startTime", "2026-01-02 08:00:00"),
+                OWN,
+                ZoneOffset.ofHours(8)))
+        .isEqualTo(new Start.At(Instant.parse("2026-01-02T00:00:00Z")));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          binlog=false | a stream always follows the binlog
+          cdcMode=false | Weft gives changes
+          source.binlog.change-log-mode=ALL_AS_APPEND_ONLY | the value is not one of [ALL, UPSERT]
+          binlogStartupMode=timestamp | it needs a time
+          startTime=yesterday | it is no time
+          jdbcBinlogSlotName=s | uses no slot
+          partition-binlog.mode=DYNAMIC | Name a child table
+          source.binlog.partition-values-to-read=1 | Name a child table
+          """)
+  void onlyAStreamRefusesABinlogOption(String given, String expected) {
+    assertThatThrownBy(() -> start(given))
+        .hasMessageStartingWith("Cannot use '" + given.replace("=", "' = '") + "' on t")
+        .hasMessageContaining(expected);
+    assertThat(translate("source", ADDRESS + given)).containsOnlyKeys("url", "table-name");
+  }
+
+  @Test
+  void aRecordsOwnFieldsAreRefused() {
+    assertThatThrownBy(
+            () ->
+                new Translation("t", List.of("hg_binlog_lsn"), List.of())
+                    .start(Map.of(), OWN, ZoneOffset.UTC))
+        .hasMessageStartingWith("Cannot read column `hg_binlog_lsn` of t");
+  }
+
+  private static Start start(String options) {
+    return KEYED.start(parse(ADDRESS + options), OWN, ZoneOffset.UTC);
+  }
+
+  @Test
   void theAddressIsRequiredAndStaysText() {
     assertThatThrownBy(() -> translate("source", "endpoint=h dbname=d"))
         .hasMessage("Cannot use t without the option 'tablename'. Set it.");
@@ -108,11 +159,7 @@ class TranslationTest {
 
   @Test
   void eachNameHasOneAliasAndItsPlaceInTheDocs() throws IOException {
-    List<String> names =
-        Stream.of(Aliases.CONNECTION, Aliases.SINK, Aliases.SOURCE)
-            .flatMap(List::stream)
-            .flatMap(alias -> alias.names().stream())
-            .toList();
+    List<String> names = Aliases.ALL.stream().flatMap(alias -> alias.names().stream()).toList();
     String docs = Files.readString(Path.of("../docs/hologres.md"));
 
     assertThat(names).map(name -> name.toLowerCase(Locale.ROOT)).doesNotHaveDuplicates();

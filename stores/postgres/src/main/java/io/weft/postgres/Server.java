@@ -90,6 +90,11 @@ public final class Server implements Serializable {
     return dialect;
   }
 
+  /** The driver's properties, secrets included, for a client that connects by itself. */
+  public Map<String, String> properties() {
+    return Map.copyOf(properties);
+  }
+
   /** Opens a connection for short statements. */
   public Link connect() throws SQLException {
     return connect(Map.of());

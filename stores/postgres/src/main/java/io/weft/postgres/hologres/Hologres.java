@@ -136,6 +136,11 @@ public record Hologres() implements Dialect {
     }
   }
 
+  /** Refuses a release whose binlog needs a slot. */
+  public static void checkBinlog(Link link) throws SQLException {
+    Version.of(link).require(Version.BINLOG, "a stream", "Read in batch mode, or upgrade");
+  }
+
   @Override
   public List<Filter> slices(Link link, StoredTable table, int wanted) throws SQLException {
     return Shards.slices(link, table, wanted);

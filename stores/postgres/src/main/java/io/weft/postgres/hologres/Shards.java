@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Cuts a table along its shards. A key stays in its shard, so it comes from exactly one slice. */
-final class Shards {
+public final class Shards {
   private static final String COUNT =
       """
       SELECT g.property_value
@@ -20,10 +20,14 @@ final class Shards {
 
   private Shards() {}
 
-  /** A view or a foreign table has no shards, and is one slice. */
-  static List<Filter> slices(Link link, StoredTable table, int wanted) throws SQLException {
+  /** A view or a foreign table has no shards, and counts as one. */
+  public static int count(Link link, StoredTable table) throws SQLException {
     List<List<String>> found = link.query(COUNT, table.name().schema(), table.name().table());
-    int shards = found.isEmpty() ? 1 : Integer.parseInt(found.get(0).get(0));
+    return found.isEmpty() ? 1 : Integer.parseInt(found.get(0).get(0));
+  }
+
+  static List<Filter> slices(Link link, StoredTable table, int wanted) throws SQLException {
+    int shards = count(link, table);
     int count = Math.min(wanted, shards);
     if (count <= 1) {
       return List.of(Filter.Raw.EVERYTHING);

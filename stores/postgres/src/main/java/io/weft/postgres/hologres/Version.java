@@ -12,6 +12,9 @@ record Version(int major, int minor, int patch) {
   /** Guards, partial updates and writes of many rows are all in Fixed Plan. */
   static final Version OLDEST = new Version(1, 3, 35);
 
+  /** A table's binlog can be read without a slot. */
+  static final Version BINLOG = new Version(2, 1, 0);
+
   /** Fixed Plan takes {@code time} and {@code timetz}. */
   static final Version TIMES = new Version(2, 2, 0);
 

@@ -1,6 +1,7 @@
 package io.weft.postgres.read;
 
 import io.weft.postgres.Link;
+import io.weft.postgres.Retrying;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -21,16 +22,24 @@ final class Rows implements Closeable {
    * slice.
    */
   Rows(PostgresQuery query, int columns, Filter slice, long limit) throws IOException {
+    this(
+        query,
+        link -> query.bind(link, columns),
+        slice,
+        limit == Long.MAX_VALUE ? "" : " LIMIT " + limit);
+  }
+
+  /** Reads a slice of what {@code binding} selects, by a statement that ends in {@code tail}. */
+  Rows(PostgresQuery query, Retrying.Work<Select> binding, Filter slice, String tail)
+      throws IOException {
     this.query = query;
     Link opened = null;
     try {
       // A selective filter can keep the server silent for long.
       link = opened = query.table.server().connect(Map.of("socketTimeout", "0"));
-      Select select = query.bind(link, columns);
+      Select select = binding.run(link);
       List<String> parameters = new ArrayList<>();
-      String sql =
-          select.sql(slice.sql(select.table(), parameters))
-              + (limit == Long.MAX_VALUE ? "" : " LIMIT " + limit);
+      String sql = select.sql(slice.sql(select.table(), parameters)) + tail;
       link.connection().setAutoCommit(false);
       fetch = query.fetch(link, select, sql, select.parametersAfter(parameters));
       opened = null;
