@@ -23,5 +23,10 @@
       <artifactId>flink-table-api-java-bridge</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-clients</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -112,6 +112,10 @@
         <directory>demo</directory>
         <targetPath>io/weft/demo</targetPath>
       </resource>
+      <resource>
+        <directory>layers</directory>
+        <targetPath>io/weft/layers</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>

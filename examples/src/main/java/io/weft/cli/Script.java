@@ -3,11 +3,13 @@ package io.weft.cli;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.Strings;
 
 /** A file of SQL statements. It is split as a whole, so a broken file runs none of them. */
@@ -37,6 +39,14 @@ public final class Script {
     } catch (IOException e) {
       throw new IOException("Cannot read %s.".formatted(file), e);
     }
+  }
+
+  /** A script from under {@code examples}, with this directory for its {@code ${warehouse}}. */
+  public static Script bundled(String path, Path warehouse) throws IOException {
+    String text =
+        IOUtils.resourceToString(
+            "io/weft/" + path, StandardCharsets.UTF_8, Script.class.getClassLoader());
+    return new Script("examples/" + path, text.replace("${warehouse}", Session.literal(warehouse)));
   }
 
   /** The statements in order, for a caller that runs them itself. */

@@ -1,7 +1,5 @@
 package io.weft.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.FormatMethod;
 import io.weft.cli.EmbeddedFlink;
@@ -17,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import org.apache.commons.io.IOUtils;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CollectionUtil;
@@ -124,10 +121,7 @@ final class Demo implements AutoCloseable {
   }
 
   private Script script(String name) throws IOException {
-    String text =
-        IOUtils.resourceToString("io/weft/demo/" + name, UTF_8, Demo.class.getClassLoader());
-    return new Script(
-        "examples/demo/" + name, text.replace("${warehouse}", Session.literal(warehouse)));
+    return Script.bundled("demo/" + name, warehouse);
   }
 
   private static double secondsSince(long nanos) {

@@ -9,7 +9,7 @@ import java.io.StringWriter;
 import java.util.ServiceLoader;
 import org.junit.jupiter.api.Test;
 
-/** The lookup's examples, run by the commands that the docs give. */
+/** The examples, run by the commands that the docs give. */
 class ExamplesTest {
   @Test
   void sql() {
@@ -46,6 +46,14 @@ class ExamplesTest {
             Delivery[order=11, address=Globex, Lagos]
             Delivery[order=12, address=unknown]
             """);
+  }
+
+  @Test
+  void layers() {
+    String[] shown = run("example", "layers").split("After rebates", -1);
+
+    assertThat(shown[0]).containsPattern("1995 \\| +MAIL \\|");
+    assertThat(shown[1]).containsPattern("1995 \\| +TRUCK \\|").doesNotContain("MAIL |");
   }
 
   private static String run(String... arguments) {
