@@ -27,6 +27,13 @@ public final class LookupOptions {
               "How often to look for changes, by default every second. Required where the store"
                   + " has no change feed, and then how often to reload.");
 
+  public static final ConfigOption<Boolean> FOLLOW_LOG =
+      key("weft.follow-log")
+          .booleanType()
+          .defaultValue(false)
+          .withDescription(
+              "PostgreSQL: keeps the cache fresh from logical replication, with a temporary slot.");
+
   public static final ConfigOption<Duration> MAX_STALENESS =
       key("weft.max-staleness")
           .durationType()
@@ -34,7 +41,14 @@ public final class LookupOptions {
           .withDescription("Counted from the first failed refresh. After it, lookups fail.");
 
   public static final List<ConfigOption<?>> ALL =
-      List.of(CACHE, Limits.MEMORY, Limits.DISK, Limits.DIRECTORY, REFRESH_INTERVAL, MAX_STALENESS);
+      List.of(
+          CACHE,
+          Limits.MEMORY,
+          Limits.DISK,
+          Limits.DIRECTORY,
+          REFRESH_INTERVAL,
+          FOLLOW_LOG,
+          MAX_STALENESS);
 
   private LookupOptions() {}
 }

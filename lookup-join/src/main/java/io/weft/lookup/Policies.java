@@ -55,6 +55,8 @@ public final class Policies {
 
   private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
 
+  private static final Duration LOG_INTERVAL = Duration.ofMillis(200);
+
   private Policies() {}
 
   /**
@@ -89,7 +91,7 @@ public final class Policies {
               .or(() -> mode.replicates() ? flinkSchedule(table) : Optional.empty())
               .or(
                   () ->
-                      Optional.of(new Schedule.FixedDelay(DEFAULT_INTERVAL))
+                      Optional.of(new Schedule.FixedDelay(usualInterval(table)))
                           .filter(s -> followsChanges))
               .orElseThrow(() -> needsInterval(mode));
     }
@@ -105,6 +107,10 @@ public final class Policies {
             afterAccess.orElse(null),
             get(table, PARTIAL_CACHE_CACHE_MISSING_KEY).orElse(true)),
         atLeast(table, MAX_RETRIES, 0).orElse(MAX_RETRIES.defaultValue()));
+  }
+
+  private static Duration usualInterval(ReadableConfig table) {
+    return table.get(LookupOptions.FOLLOW_LOG) ? LOG_INTERVAL : DEFAULT_INTERVAL;
   }
 
   private static Optional<Schedule> flinkSchedule(ReadableConfig table) {

@@ -5,6 +5,7 @@ import io.weft.core.group.Group;
 import io.weft.core.group.GroupOptions;
 import io.weft.lookup.LookupOptions;
 import io.weft.sink.WideWriter;
+import io.weft.sql.postgres.PostgresFactory;
 import io.weft.sql.postgres.PostgresOptions;
 import java.util.Arrays;
 import java.util.Collection;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.factories.FactoryUtil;
 
 /** Every {@code weft.*} option that a table can have. */
 public final class WeftOptions {
@@ -36,6 +38,17 @@ public final class WeftOptions {
   /** Refuses unknown {@code weft.*} options, malformed values, and options that lack a join. */
   public static void check(String table, Map<String, String> options) {
     checkAmong(table, options, key -> key.startsWith("weft."), ALL);
+    if (Configuration.fromMap(options).get(LookupOptions.FOLLOW_LOG)
+        && !PostgresFactory.IDENTIFIER.equals(options.get(FactoryUtil.CONNECTOR.key()))) {
+      throw new ValidationException(
+          String.format(
+              "Cannot use option '%s' on %s: only '%s' has it. Remove it. A cache on Paimon follows its table anyway,"
+                  + " and one on Hologres is loaded again every '%s'.",
+              LookupOptions.FOLLOW_LOG.key(),
+              table,
+              PostgresFactory.IDENTIFIER,
+              LookupOptions.REFRESH_INTERVAL.key()));
+    }
     if (!options.containsKey(GroupOptions.JOIN.key())) {
       if (options.containsKey(GroupOptions.REQUIRED.key())) {
         throw lacksJoin(table, GroupOptions.REQUIRED.key());

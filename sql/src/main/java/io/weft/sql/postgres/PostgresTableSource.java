@@ -2,14 +2,16 @@ package io.weft.sql.postgres;
 
 import io.weft.changelog.ChangelogTable;
 import io.weft.core.port.ChangeLog;
-import io.weft.core.port.TableFeed;
 import io.weft.lookup.Dimension;
 import io.weft.lookup.DimensionSource;
+import io.weft.lookup.LookupOptions;
 import io.weft.lookup.LookupProviders;
 import io.weft.lookup.LookupSpec;
 import io.weft.lookup.Policies;
 import io.weft.lookup.ShardPartitioner;
 import io.weft.lookup.cache.CacheMode;
+import io.weft.lookup.cache.CachePolicy;
+import io.weft.postgres.log.LogFeed;
 import io.weft.postgres.read.PostgresQuery;
 import java.util.Arrays;
 import java.util.List;
@@ -91,15 +93,19 @@ final class PostgresTableSource
   @Override
   public Dimension dimension() {
     PostgresQuery query = query();
-    TableFeed feed = query.feed();
-    return new Dimension(
-        feed,
-        query.keyReader(),
+    boolean follows = declared.options().get(LookupOptions.FOLLOW_LOG);
+    CachePolicy policy =
         Policies.of(
             declared.options(),
             declared.context().getConfiguration(),
-            CacheMode.NONE,
-            feed.followsChanges()),
+            follows ? CacheMode.AUTO : CacheMode.NONE,
+            follows);
+    return new Dimension(
+        follows && policy.mode() != CacheMode.NONE
+            ? new LogFeed(query, declared.options().get(PostgresOptions.PUBLICATION_NAME))
+            : query.feed(),
+        query.keyReader(),
+        policy,
         PostgresQuery::applies);
   }
 

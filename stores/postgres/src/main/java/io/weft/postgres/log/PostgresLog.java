@@ -29,7 +29,7 @@ public final class PostgresLog implements ChangeLog<Position> {
   private final PostgresQuery query;
   private final LogOptions options;
 
-  private PostgresLog(PostgresQuery query, LogOptions options) {
+  PostgresLog(PostgresQuery query, LogOptions options) {
     this.query = query;
     this.options = options;
   }
