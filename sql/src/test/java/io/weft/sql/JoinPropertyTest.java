@@ -44,20 +44,20 @@ class JoinPropertyTest {
       textBlock =
           """
           1 | 2 | false | "'bucket' = '2', 'write-only' = 'true'"
-          2 | 3 | true  | "'changelog-producer' = 'none', 'dynamic-bucket.target-row-num' = '20'"
-          3 | 4 | true  | "'changelog-producer' = 'lookup', 'bucket' = '3', 'deletion-vectors.enabled' = 'true'"
+          2 | 3 | true  | "'changelog-producer' = 'none', 'read.batch-size' = '3', 'dynamic-bucket.target-row-num' = '20'"
+          3 | 4 | true  | "'changelog-producer' = 'lookup', 'bucket' = '3', 'read.batch-size' = '3', 'deletion-vectors.enabled' = 'true'"
           """)
   void equalsNaiveJoin(long seed, int count, boolean streamed, String options) {
     check(seed, count, streamed, table -> options, lake::compact);
   }
 
   @ParameterizedTest
-  @CsvSource({"4, 2", "5, 4"})
-  void equalsNaiveJoinOnPostgres(long seed, int count) {
+  @CsvSource({"4, 2, false", "5, 4, true"})
+  void equalsNaiveJoinOnPostgres(long seed, int count, boolean streamed) {
     check(
         seed,
         count,
-        false,
+        streamed,
         table -> db.options(table) + ", 'weft.create-table' = 'true'",
         table -> db.execute("VACUUM " + table));
   }
@@ -106,7 +106,7 @@ class JoinPropertyTest {
       if (streamed && round == 0) {
         Session reader = lake.streaming(2).restarting();
         reader.set("execution.checkpointing.interval", "100 ms");
-        JOINS.forEach(join -> changelogs.put(join, reader.stream(changelogOf(join))));
+        JOINS.forEach(join -> changelogs.put(join, reader.stream("SELECT * FROM t_" + join)));
       } else if (streamed && round == 3) {
         changelogs.values().forEach(changes -> changes.await(1));
         changelogs.get("left").failOnce();
@@ -131,10 +131,6 @@ class JoinPropertyTest {
     if (streamed) {
       assertThat(changelogs.get("left").job().restarts()).isPositive();
     }
-  }
-
-  private static String changelogOf(String join) {
-    return "SELECT * FROM t_" + join + " /*+ OPTIONS('read.batch-size' = '3') */";
   }
 
   private static String ddl(String join, List<RandomStream> streams, String options) {

@@ -5,8 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.postgres.Database;
 import io.weft.sql.testing.Changes;
+import io.weft.sql.testing.Job;
 import io.weft.sql.testing.Lake;
+import io.weft.sql.testing.Script;
 import io.weft.sql.testing.Session;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -89,5 +95,88 @@ class PostgresChangelogTest {
     assertThatThrownBy(changes.job()::awaitEnd)
         .hasStackTraceContaining("it has been truncated, and the log does not list those rows");
     assertThat(lenient.await(4)).containsExactly("+I[1]", "-D[1]", "+I[2]", "+I[3]");
+  }
+
+  @Test
+  void aSlotOutlivesItsJobOnlyIfACheckpointHoldsIt() {
+    Session session = simple("");
+    Changes kept = session.stream("SELECT id FROM t /*+ OPTIONS('slot.name' = 'kept') */");
+    Changes dropped = session.stream("SELECT id FROM t");
+    Session plain =
+        lake.withoutCheckpoints(2)
+            .execute("CREATE TEMPORARY TABLE t (id INT) WITH (" + db.options("t") + ")");
+    Changes temporary = plain.stream("SELECT id FROM t");
+    Stream.of(kept, dropped, temporary).forEach(changes -> changes.await(1));
+    assertThat(db.slots("slot_name LIKE 'weft_t%', temporary")).contains("f, f", "t, f", "t, t");
+
+    db.execute("CREATE TABLE elsewhere AS SELECT 1");
+    String moved =
+        "slot_name = 'kept' AND confirmed_flush_lsn >= '"
+            + db.value("SELECT pg_current_wal_insert_lsn()")
+            + "'";
+    kept.job()
+        .await(
+            () -> {
+              kept.job().checkpoint();
+              return db.slots(moved).contains("t");
+            });
+    Stream.of(kept, dropped, temporary).forEach(changes -> changes.job().cancel());
+    Awaitility.await().until(() -> db.slots("slot_name").equals(List.of("kept")));
+  }
+
+  /** C2, in a table and partitions that Weft makes. */
+  @Test
+  void aWideTableShowsItsJoin() {
+    Session session =
+        lake.streaming(1)
+            .execute(
+                """
+                CREATE TEMPORARY TABLE w (id INT, part INT, a STRING, av INT, b INT, bv INT, PRIMARY KEY (id, part) NOT ENFORCED)
+                PARTITIONED BY (part) WITH (%s, 'weft.create-table' = 'true', 'weft.join' = 'inner',
+                  'fields.av.sequence-group' = 'a', 'fields.bv.sequence-group' = 'b')
+                """
+                    .formatted(db.options("w")));
+    Script left = session.script("l", "id INT, part INT, a STRING, av INT", Script.Mode.CDC);
+    Script right = session.script("r", "id INT, part INT, b INT, bv INT", Script.Mode.CDC);
+    Changes changes = session.stream("SELECT a, b FROM w");
+    changes.job().await(() -> db.slots("active AND NOT temporary").contains("t"));
+    Job writer =
+        session.start(
+            "INSERT INTO w (id, part, a, av) SELECT * FROM l",
+            "INSERT INTO w (id, part, b, bv) SELECT * FROM r");
+
+    writer.commit(left.insert(1, 5, "a", 1), right.insert(1, 5, 7, 1));
+    writer.commit(left.delete(1, 5, "a", 1));
+    writer.commit(right.insert(1, 5, 8, 2));
+    writer.commit(left.insert(1, 5, "b", 2));
+    assertThat(changes.await(3)).containsExactly("+I[a, 7]", "-D[a, 7]", "+I[b, 8]");
+  }
+
+  @Test
+  void changesNoTableThatItHasNotMade() {
+    db.execute("CREATE TABLE t (id int PRIMARY KEY)");
+    Changes changes = session("id INT", ", 'weft.create-table' = 'true'").stream("SELECT * FROM t");
+    assertThatThrownBy(changes.job()::awaitEnd)
+        .hasStackTraceContaining("\"t\" REPLICA IDENTITY FULL;\nCREATE PUBLICATION");
+    assertThat(db.slots("slot_name")).isEmpty();
+  }
+
+  @Test
+  void refusesOptionsThatMakeNoSense() {
+    Session session = session("id INT", "");
+    Map.of(
+            "'slot.name' = 'My Slot'", "Use up to 63 lower-case letters",
+            "'scan.startup.mode' = 'committed-offset'", "Name it in 'slot.name'.",
+            "'scan.startup.mode' = 'specific-offset', 'slot.name' = 's'",
+                "Give the position in 'scan.startup.lsn'.",
+            "'scan.startup.mode' = 'specific-offset', 'slot.name' = 's', 'scan.startup.lsn' = '12'",
+                "such as 16/B374D848.",
+            "'scan.startup.lsn' = '0/1'", "Set 'scan.startup.mode' = 'specific-offset' too.",
+            "'scan.incremental.snapshot.chunk.size' = '0'", "Use at least 1.")
+        .forEach(
+            (options, message) ->
+                assertThatThrownBy(
+                        () -> session.stream("SELECT * FROM t /*+ OPTIONS(" + options + ") */"))
+                    .hasStackTraceContaining(message));
   }
 }

@@ -72,14 +72,24 @@ public final class Lake implements BeforeEachCallback, AfterEachCallback {
     return session("weft-paimon", RuntimeExecutionMode.STREAMING, parallelism);
   }
 
+  /** A new session in streaming mode, whose jobs have checkpoints turned off. */
+  public Session withoutCheckpoints(int parallelism) {
+    return session("weft-paimon", RuntimeExecutionMode.STREAMING, parallelism, false);
+  }
+
   /** A new session whose current catalog, {@code lake}, is of the given type. */
   public Session session(String catalogType, RuntimeExecutionMode mode, int parallelism) {
+    return session(catalogType, mode, parallelism, mode == RuntimeExecutionMode.STREAMING);
+  }
+
+  private Session session(
+      String catalogType, RuntimeExecutionMode mode, int parallelism, boolean checkpointed) {
     Configuration config =
         new Configuration()
             .set(ExecutionOptions.RUNTIME_MODE, mode)
             .set(ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(5))
             .set(RestartStrategyOptions.RESTART_STRATEGY, "none");
-    if (mode == RuntimeExecutionMode.STREAMING) {
+    if (checkpointed) {
       config.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofDays(365));
     }
     StreamTableEnvironment tables =

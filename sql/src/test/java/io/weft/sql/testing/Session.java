@@ -79,7 +79,15 @@ public final class Session {
 
   /** The same for a table of this session. */
   public Changes stream(Table table) {
-    Changes changes = new Changes();
+    return stream(table, new Changes());
+  }
+
+  /** Goes on with a stopped query, in a session that is set to restore its savepoint. */
+  public void resume(String query, Changes changes) {
+    stream(tables.sqlQuery(query), changes);
+  }
+
+  private Changes stream(Table table, Changes changes) {
     Schema schema =
         Schema.newBuilder()
             .fromRowDataType(table.getResolvedSchema().toSourceRowDataType())

@@ -18,7 +18,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
 /** The contracts' table, on any server. */
-public final class PostgresPeople implements People {
+public class PostgresPeople implements People {
   private final DeclaredTable table;
 
   /** Creates a table of this name. */
@@ -81,11 +81,15 @@ public final class PostgresPeople implements People {
 
   @Override
   public TableFeed feed(List<Integer> columns, List<ResolvedExpression> filters) {
-    return new PostgresQuery(table, columns, filters, 7).feed();
+    return query(columns, filters).feed();
   }
 
   @Override
   public KeyReader keyReader(List<Integer> columns, List<ResolvedExpression> filters) {
-    return new PostgresQuery(table, columns, filters, 7).keyReader();
+    return query(columns, filters).keyReader();
+  }
+
+  protected PostgresQuery query(List<Integer> columns, List<ResolvedExpression> filters) {
+    return new PostgresQuery(table, columns, filters, 7);
   }
 }
