@@ -84,6 +84,30 @@ record BucketChange(
                     .anyMatch(other -> other.level() > file.level() && overlap(file, other, keys)));
   }
 
+  /**
+   * Whether two writers may have given one key the same sequence number. Which record Paimon then
+   * takes for the later depends on all of the bucket's files, and on their order.
+   *
+   * @param levelZeroOnly if only one of the higher levels is read for each key
+   */
+  static boolean mayTie(
+      List<DataFileMeta> files, Comparator<InternalRow> keys, boolean levelZeroOnly) {
+    for (int i = 0; i < files.size(); i++) {
+      DataFileMeta one = files.get(i);
+      for (DataFileMeta other : files.subList(0, i)) {
+        if ((one.level() == 0
+                || other.level() == 0
+                || (!levelZeroOnly && one.level() != other.level()))
+            && one.minSequenceNumber() <= other.maxSequenceNumber()
+            && other.minSequenceNumber() <= one.maxSequenceNumber()
+            && overlap(one, other, keys)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   static boolean hasRetractions(DataFileMeta file) {
     return file.deleteRowCount().orElse(1L) > 0;
   }

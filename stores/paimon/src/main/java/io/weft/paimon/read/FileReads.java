@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.KeyValueFileStore;
 import org.apache.paimon.Snapshot;
@@ -33,8 +34,11 @@ final class FileReads {
   private final States states;
   private final @Nullable Snapshot snapshot;
 
-  /** By partition and data file. */
-  private final Map<BinaryRow, Map<String, DeletionFile>> deletions = new HashMap<>();
+  /** By partition and file name. */
+  private final Map<BinaryRow, Map<String, Planned>> plans = new HashMap<>();
+
+  /** What Paimon's own plan adds to a file: its place in the order, and its deletion vector. */
+  private record Planned(int rank, @Nullable DeletionFile deletions) {}
 
   FileReads(FileStoreTable table, States states, @Nullable Snapshot snapshot) {
     this.table = table;
@@ -73,14 +77,22 @@ final class FileReads {
   /** Each key's fold as a query of the table would make it, retractions included. */
   RecordReader<KeyValue> folds(Bucket bucket, List<DataFileMeta> files, @Nullable Predicate pruning)
       throws IOException {
+    List<DataFileMeta> ordered = files;
     List<DeletionFile> vectors = null;
-    if (table.coreOptions().deletionVectorsEnabled()) {
-      Map<String, DeletionFile> byFile =
-          deletions.computeIfAbsent(bucket.partition(), this::deletionsIn);
-      vectors = files.stream().map(file -> byFile.get(file.fileName())).toList();
+    if (table.coreOptions().deletionVectorsEnabled() || mayTie(files)) {
+      Map<String, Planned> plan = plans.computeIfAbsent(bucket.partition(), this::plan);
+      Function<DataFileMeta, Planned> planned =
+          file -> Objects.requireNonNull(plan.get(file.fileName()));
+      ordered =
+          files.stream().sorted(Comparator.comparing(planned.andThen(Planned::rank))).toList();
+      vectors = ordered.stream().map(planned).map(Planned::deletions).toList();
     }
     return newRead(pruning)
-        .createMergeReader(bucket.partition(), bucket.number(), files, vectors, true);
+        .createMergeReader(bucket.partition(), bucket.number(), ordered, vectors, true);
+  }
+
+  boolean mayTie(List<DataFileMeta> files) {
+    return BucketChange.mayTie(files, keys, table.coreOptions().needLookup());
   }
 
   /** The files' records as they were written, one file after the other. */
@@ -112,14 +124,16 @@ final class FileReads {
         .withFilter(pruning);
   }
 
-  private Map<String, DeletionFile> deletionsIn(BinaryRow partition) {
-    Map<String, DeletionFile> byFile = new HashMap<>();
+  private Map<String, Planned> plan(BinaryRow partition) {
+    Map<String, Planned> byFile = new HashMap<>();
     var reader = table.newSnapshotReader().withSnapshot(Objects.requireNonNull(snapshot));
     for (DataSplit split :
         reader.withPartitionFilter(List.of(partition)).dropStats().read().dataSplits()) {
-      List<DeletionFile> vectors = split.deletionFiles().orElse(List.of());
-      for (int i = 0; i < vectors.size(); i++) {
-        byFile.put(split.dataFiles().get(i).fileName(), vectors.get(i));
+      List<DeletionFile> vectors = split.deletionFiles().orElse(null);
+      for (int i = 0; i < split.dataFiles().size(); i++) {
+        byFile.put(
+            split.dataFiles().get(i).fileName(),
+            new Planned(byFile.size(), vectors == null ? null : vectors.get(i)));
       }
     }
     return byFile;

@@ -57,27 +57,35 @@ final class MergedSteps implements Steps {
   @Override
   public void read(Step step, TableHistory.Changes changes) throws IOException {
     CommitKind kind = step.snapshot().commitKind();
-    // Only this engine moves a key to another partition, by a retraction in the former one.
-    boolean keysMove = deduplicates && table.schema().crossPartitionUpdate();
-    if (kind == CommitKind.COMPACT && table.bucketMode() != BucketMode.POSTPONE_MODE) {
-      if (keysMove) {
-        compare(step, step.buckets().stream().filter(b -> mayAlterAny(step, b)).toList(), changes);
-        return;
-      }
-      for (BucketChange change : step.buckets()) {
-        readCompacted(step, change, changes);
-      }
-    } else if (kind != CommitKind.APPEND) {
+    boolean compacts = kind == CommitKind.COMPACT && table.bucketMode() != BucketMode.POSTPONE_MODE;
+    if (!compacts && kind != CommitKind.APPEND) {
       compare(step, step.buckets(), changes);
-    } else if (!keysMove) {
-      for (BucketChange change : step.buckets()) {
-        readAdded(step, change, changes);
-      }
+    } else if (!deduplicates || !table.schema().crossPartitionUpdate()) {
+      readInPlace(step, compacts, changes);
+    } else if (compacts) {
+      compare(step, step.buckets().stream().filter(b -> mayAlterAny(step, b)).toList(), changes);
     } else if (step.buckets().stream().allMatch(this::merges)) {
       readMoves(step, changes);
     } else {
       compare(step, step.buckets(), changes);
     }
+  }
+
+  /** Reads a commit in which every key stays in its bucket. */
+  private void readInPlace(Step step, boolean compacts, TableHistory.Changes changes)
+      throws IOException {
+    List<BucketChange> tied = new ArrayList<>();
+    for (BucketChange change : step.buckets()) {
+      if (!folding.commutes()
+          && (step.after().mayTie(change.before()) || step.after().mayTie(change.after()))) {
+        tied.add(change);
+      } else if (compacts) {
+        readCompacted(step, change, changes);
+      } else {
+        readAdded(step, change, changes);
+      }
+    }
+    compare(step, tied, changes);
   }
 
   private boolean merges(BucketChange change) {
@@ -92,8 +100,9 @@ final class MergedSteps implements Steps {
     boolean merges = merges(change);
     forEachKey(
         step,
-        change,
+        change.bucket(),
         change.added(),
+        change.after(),
         (records, back) -> {
           KeyValue last = records.get(records.size() - 1);
           if (changes.seek(states.of(last))) {
@@ -126,6 +135,7 @@ final class MergedSteps implements Steps {
     return merge.getResult();
   }
 
+  /** A deduplicating table moves a key to another partition by a retraction in the former one. */
   private void readMoves(Step step, TableHistory.Changes changes) throws IOException {
     List<TableFeed.Part> shown = new ArrayList<>();
     List<TableFeed.Part> gone = new ArrayList<>();
@@ -155,30 +165,68 @@ final class MergedSteps implements Steps {
   private void readCompacted(Step step, BucketChange change, TableHistory.Changes changes)
       throws IOException {
     boolean any = mayAlterAny(step, change);
-    boolean vectors = options.deletionVectorsEnabled();
-    if (!any
-        && folding.associatesRetracted()
-        && (states.areRows || (!vectors && change.keepsRetractions(step.after().keys)))) {
+    if (!any && states.areRows && folding.associatesRetracted()) {
       return;
     }
-    // With deletion vectors only level 0 holds retractions.
-    boolean noneLeft = vectors && change.after().stream().allMatch(file -> file.level() > 0);
+    if (options.deletionVectorsEnabled()
+        && options.recordLevelExpireTime() == null
+        && !folding.commutes()) {
+      readLookedUp(step, change, changes);
+    } else if (any) {
+      readBack(step, change.bucket(), change.removed(), change.after(), changes);
+    } else if (!folding.associatesRetracted() || !change.keepsRetractions(step.after().keys)) {
+      readRetracted(step, change, changes);
+    }
+  }
+
+  /**
+   * With deletion vectors a compaction merges only the keys of level 0, and writes their whole
+   * rows. It may bring a deleted row back into the merge, so those rows are always read.
+   */
+  private void readLookedUp(Step step, BucketChange change, TableHistory.Changes changes)
+      throws IOException {
+    List<DataFileMeta> after = change.after();
+    readBack(
+        step,
+        change.bucket(),
+        change.removed().stream().filter(file -> file.level() == 0).toList(),
+        after.stream().anyMatch(file -> file.level() == 0) ? after : change.added(),
+        changes);
+  }
+
+  private void readRetracted(Step step, BucketChange change, TableHistory.Changes changes)
+      throws IOException {
+    boolean lastWins = deduplicates && folding.associatesRetracted();
     forEachKey(
         step,
-        change,
-        any
-            ? change.removed()
-            : change.rewritten().stream().filter(BucketChange::hasRetractions).toList(),
+        change.bucket(),
+        change.rewritten().stream().filter(BucketChange::hasRetractions).toList(),
+        change.after(),
         (records, back) -> {
-          KeyValue first = records.get(0);
-          if ((!any && records.stream().allMatch(KeyValue::isAdd))
-              || !changes.seek(states.of(first))) {
-            return;
+          if (!records.stream().allMatch(KeyValue::isAdd)
+              && changes.seek(states.of(records.get(0)))
+              && (!lastWins || isRetraction(changes.stored()))) {
+            set(back.find(records.get(0).key()), changes);
           }
-          if (any || !deduplicates || !folding.associatesRetracted()) {
-            set(back.find(first.key()), changes);
-          } else if (isRetraction(changes.stored())) {
-            set(noneLeft ? null : back.find(first.key()), changes);
+        });
+  }
+
+  /** Sets each key of the {@code changed} files to its fold in the {@code searched} ones. */
+  private void readBack(
+      Step step,
+      Bucket bucket,
+      List<DataFileMeta> changed,
+      List<DataFileMeta> searched,
+      TableHistory.Changes changes)
+      throws IOException {
+    forEachKey(
+        step,
+        bucket,
+        changed,
+        searched,
+        (records, back) -> {
+          if (changes.seek(states.of(records.get(0)))) {
+            set(back.find(records.get(0).key()), changes);
           }
         });
   }
@@ -196,11 +244,15 @@ final class MergedSteps implements Steps {
   }
 
   private void forEachKey(
-      Step step, BucketChange change, List<DataFileMeta> files, KeyAction action)
+      Step step,
+      Bucket bucket,
+      List<DataFileMeta> changed,
+      List<DataFileMeta> searched,
+      KeyAction action)
       throws IOException {
-    try (ReadBack back = new ReadBack(table, step.after(), change, files)) {
+    try (ReadBack back = new ReadBack(table, step.after(), bucket, changed, searched)) {
       Records.drain(
-          step.after().byKey(change.bucket(), files),
+          step.after().byKey(bucket, changed),
           records -> {
             if (states.isWanted(records.get(0))) {
               action.accept(records, back);

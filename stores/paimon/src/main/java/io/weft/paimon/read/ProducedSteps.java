@@ -3,6 +3,7 @@ package io.weft.paimon.read;
 import io.weft.core.port.TableFeed;
 import io.weft.core.port.TableHistory;
 import io.weft.core.row.RowEncoder;
+import io.weft.paimon.WideLayout;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -52,6 +53,8 @@ final class ProducedSteps implements Steps {
                 option ->
                     option.getKey().matches("changelog-producer\\..*ignore.*")
                         && !option.getValue().equalsIgnoreCase("false"))
+        // Its lookup can find a row that a vector has deleted, and retract it again.
+        && (!stored.deletionVectorsEnabled() || WideLayout.isWide(stored.toMap()))
         && stored.recordLevelExpireTime() == null
         && !table.schema().crossPartitionUpdate();
   }

@@ -17,21 +17,28 @@ import org.apache.paimon.utils.InternalRowUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds keys of some changed files in their bucket, in rising order. It reads nothing until it is
- * asked, and then only files and pages that can hold such keys.
+ * Finds keys of some changed files in others of their bucket, in rising order. It reads nothing
+ * until it is asked, and then only files and pages that can hold such keys.
  */
 final class ReadBack implements Closeable {
   private final FileStoreTable table;
   private final FileReads reads;
-  private final BucketChange change;
+  private final Bucket bucket;
+  private final List<DataFileMeta> searched;
   private final List<DataFileMeta> changed;
   private @Nullable Records<KeyValue> folds;
   private @Nullable KeyValue current;
 
-  ReadBack(FileStoreTable table, FileReads reads, BucketChange change, List<DataFileMeta> changed) {
+  ReadBack(
+      FileStoreTable table,
+      FileReads reads,
+      Bucket bucket,
+      List<DataFileMeta> changed,
+      List<DataFileMeta> searched) {
     this.table = table;
     this.reads = reads;
-    this.change = change;
+    this.bucket = bucket;
+    this.searched = searched;
     this.changed = changed;
   }
 
@@ -39,11 +46,11 @@ final class ReadBack implements Closeable {
   @Nullable KeyValue find(InternalRow key) throws IOException {
     if (folds == null) {
       List<DataFileMeta> near =
-          change.after().stream()
+          searched.stream()
               .filter(
                   file -> changed.stream().anyMatch(c -> BucketChange.overlap(file, c, reads.keys)))
               .toList();
-      folds = new Records<>(reads.folds(change.bucket(), near, pruning()));
+      folds = new Records<>(reads.folds(bucket, near, pruning()));
       current = folds.next();
     }
     while (current != null) {
@@ -67,7 +74,7 @@ final class ReadBack implements Closeable {
     InternalRow.FieldGetter getter = InternalRow.createFieldGetter(first.type(), 0);
     Set<Object> values = new HashSet<>();
     Records.drain(
-        reads.records(change.bucket(), changed),
+        reads.records(bucket, changed),
         record ->
             values.add(InternalRowUtils.copy(getter.getFieldOrNull(record.key()), first.type())));
     return new PredicateBuilder(table.rowType())
