@@ -71,8 +71,17 @@ public final class Database implements BeforeEachCallback, AfterEachCallback {
             .untilAsserted(() -> assertThat(connections()).as("connections left").isZero());
         rows("SELECT pubname FROM pg_publication")
             .forEach(name -> execute("DROP PUBLICATION " + Sql.quote(name)));
-        // A job that has taken a checkpoint leaves its slot, for a restore.
-        execute("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots");
+        // A job that has taken a checkpoint leaves its slot, for a restore. One that has not may be
+        // dropping its own just now. A temporary one must go by itself.
+        Awaitility.await()
+            .pollDelay(Duration.ZERO)
+            .pollInSameThread()
+            .ignoreException(IllegalStateException.class)
+            .untilAsserted(
+                () -> {
+                  slots("CASE WHEN NOT temporary THEN pg_drop_replication_slot(slot_name) END");
+                  assertThat(slots("slot_name")).as("slots left").isEmpty();
+                });
         execute("DROP SCHEMA " + schema + " CASCADE");
       } finally {
         own.close();

@@ -18,6 +18,10 @@ final class Inbox {
   record Transaction(Message.Begin begin, List<Entry> entries) {}
 
   final String publication;
+
+  /** A position at which the publication exists. A stream from before that would fail. */
+  final long earliest;
+
   private final Layout layout;
 
   // Guarded by this.
@@ -28,7 +32,8 @@ final class Inbox {
   private @Nullable String gap;
   private @Nullable Throwable failure;
 
-  Inbox(String publication, Layout layout) {
+  Inbox(String publication, long earliest, Layout layout) {
+    this.earliest = earliest;
     this.publication = publication;
     this.layout = layout;
   }

@@ -68,10 +68,10 @@ final class LogCursor implements TableFeed.Cursor {
     Select select = query.bind(link);
     String chosen = Setup.check(link, query.sieved(select), publication, Replay.keyOf(select));
     Layout layout = Layout.of(link, select.from(), chosen);
-    Inbox inbox = new Inbox(chosen, layout);
+    Inbox inbox = new Inbox(chosen, Moment.of(link).lsn(), layout);
     Tap tap = Tap.join(link, query.table().server(), inbox);
     try {
-      tap.await(inbox, 1);
+      tap.await(inbox, inbox.earliest);
       // A commit from before the inbox's start may not show yet.
       Member.awaitWriters(link, layout.table());
       Moment start = Moment.of(link);

@@ -164,8 +164,10 @@ final class Tap {
       }
       if (transaction == null) {
         reached = Math.max(reached, open.received());
-        served = inboxes;
-        open = cover(served);
+        if (!served.equals(inboxes)) {
+          served = inboxes.stream().filter(inbox -> inbox.earliest <= reached).toList();
+          open = cover(served);
+        }
         served.forEach(inbox -> inbox.reach(reached));
       }
     }
