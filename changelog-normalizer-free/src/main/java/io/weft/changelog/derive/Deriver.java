@@ -166,8 +166,8 @@ final class Deriver implements TableHistory.Changes, AutoCloseable {
       throws IOException {
     BinaryRowData after = state == null ? null : encode(state);
     if (!Objects.equals(before, after)) {
-      in.set(key, after);
       emit(before, after);
+      in.replace(key, before, after);
     }
   }
 

@@ -55,6 +55,14 @@ final class Replica implements AutoCloseable {
     }
   }
 
+  /** The same for a key whose row was just read as {@code held}, which is not valid afterwards. */
+  void replace(Key key, @Nullable BinaryRowData held, @Nullable BinaryRowData row)
+      throws IOException {
+    if (held == null || row == null || !store.overwrite(held, row)) {
+      set(key, row);
+    }
+  }
+
   boolean isWorn() {
     return store.isWorn();
   }

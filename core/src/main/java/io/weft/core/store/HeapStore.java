@@ -113,6 +113,15 @@ final class HeapStore implements RowStore, RecordMap.Publisher {
   }
 
   @Override
+  public boolean overwrite(BinaryRowData held, BinaryRowData row) {
+    boolean fits = held.getSizeInBytes() == row.getSizeInBytes();
+    if (fits) {
+      held.getSegments()[0].put(held.getOffset(), RowEncoder.bytesOf(row), 0, row.getSizeInBytes());
+    }
+    return fits;
+  }
+
+  @Override
   public void remove(Key id) {
     if (retire(id)) {
       records.remove(id);

@@ -35,6 +35,17 @@ public interface RowStore extends Closeable {
    */
   @Nullable BinaryRowData get(Key id) throws IOException;
 
+  /**
+   * Writes a row over the one that {@link #get} has just returned, if that can be done in place. It
+   * leaves nothing to commit or reclaim, but changes the rows that were handed out: only for a
+   * store that no one calls {@link #find} on.
+   *
+   * @return false if nothing was done
+   */
+  default boolean overwrite(BinaryRowData held, BinaryRowData row) {
+    return false;
+  }
+
   void remove(Key id) throws IOException;
 
   /** Shows all staged changes at once, and reclaims the space of the rows that they replace. */
