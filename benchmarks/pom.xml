@@ -15,6 +15,7 @@
 
   <properties>
     <jdbc-connector.version>4.1.0-2.2</jdbc-connector.version>
+    <cdc.version>3.6.0-2.2</cdc.version>
   </properties>
 
   <dependencies>
@@ -73,6 +74,22 @@
       <artifactId>holo-client</artifactId>
       <version>2.5.8</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-postgres-cdc</artifactId>
+      <version>${cdc.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-cdc-runtime</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-shaded-guava</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -80,6 +97,33 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
+          <execution>
+            <id>flink-cdc</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <!-- Flink CDC needs an older version than Flink does. Their packages differ, but
+                       Maven puts only one on a class path. -->
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-shaded-guava</artifactId>
+                  <version>31.1-jre-17.0</version>
+                  <includes>org/**</includes>
+                </artifactItem>
+                <artifactItem>
+                  <!-- Paimon's jar would hide this class behind an empty one of the same name. -->
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-cdc-flink2-compat</artifactId>
+                  <version>${cdc.version}</version>
+                  <includes>**/SourceFunction.class</includes>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+            </configuration>
+          </execution>
           <execution>
             <!-- What bin/weft puts on the class path beside the one jar, which holds the rest. -->
             <phase>package</phase>

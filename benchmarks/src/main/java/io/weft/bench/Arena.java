@@ -3,6 +3,7 @@ package io.weft.bench;
 import static io.weft.cli.Session.literal;
 
 import io.weft.cli.EmbeddedFlink;
+import io.weft.cli.Job;
 import io.weft.cli.Session;
 import io.weft.cli.local.Drain;
 import io.weft.cli.local.Feed;
@@ -67,6 +68,26 @@ final class Arena implements AutoCloseable {
 
   Map<String, Double> readings() {
     return Map.copyOf(readings);
+  }
+
+  /** Keeps state in RocksDB, with the settings that cost it the least CPU. */
+  void useRocksDb() {
+    session.set("state.backend.type", "rocksdb");
+    session.set("execution.checkpointing.incremental", "true");
+    // Together these save a join over a quarter of its CPU, for about twice the disk.
+    session.set("state.backend.rocksdb.use-bloom-filter", "true");
+    session.set("state.backend.rocksdb.compression.per.level", "NO_COMPRESSION");
+  }
+
+  void useMiniBatches(String latency) {
+    session.set("table.exec.mini-batch.enabled", "true");
+    session.set("table.exec.mini-batch.allow-latency", latency);
+    session.set("table.exec.mini-batch.size", "20000");
+  }
+
+  /** Stops a job with a savepoint, from which the next one starts. */
+  void suspend(Job job) {
+    session.set("execution.state-recovery.path", job.suspend(directory.resolve("savepoints")));
   }
 
   /** Declares an insert-only source, with a processing time called {@code proc}. */

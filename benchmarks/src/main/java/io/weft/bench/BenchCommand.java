@@ -48,6 +48,10 @@ public final class BenchCommand implements Subcommand {
     WORKLOADS.put("pg-scattered", postgresWide(Arrival.SCATTERED));
     WORKLOADS.put("pg-bursty", postgresWide(Arrival.BURSTY));
     WORKLOADS.put("partsupp", new Kind(PartsuppWorkload::new, sized(800_000, 1)));
+    WORKLOADS.put("changelog", new Kind(ChangelogWorkload::new, sized(1_000_000, 1)));
+    WORKLOADS.put("pg-changes", new Kind(PostgresBacklog::new, sized(50_000, 1)));
+    WORKLOADS.put("pg-delay", new Kind(PostgresDelay::new, sized(10_000, 1)));
+    WORKLOADS.put("pg-follow", new Kind(PostgresFollow::new, sized(100_000, 1)));
   }
 
   @Spec CommandSpec spec;

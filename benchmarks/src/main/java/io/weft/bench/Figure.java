@@ -45,6 +45,11 @@ record Figure(
     return median(name, sample -> sample.readings().getOrDefault(name, Double.NaN), format);
   }
 
+  /** A {@link #reading} in nanoseconds. */
+  static Figure delay(String name) {
+    return reading(name, nanos -> String.format(Locale.ROOT, "%,.1f ms", nanos / 1e6));
+  }
+
   /** Operations a second, from the first result to the last. */
   static Figure rate(String name, long operations) {
     return rate(name, operations, Sample::steadySeconds);

@@ -116,7 +116,7 @@ record LakeTable(Path warehouse, String name) {
     return overwrite ? builder.withOverwrite() : builder;
   }
 
-  private FileStoreTable table() {
+  FileStoreTable table() {
     Path directory = warehouse.resolve("db.db").resolve(name);
     return FileStoreTableFactory.create(
         LocalFileIO.create(), new org.apache.paimon.fs.Path(directory.toString()));

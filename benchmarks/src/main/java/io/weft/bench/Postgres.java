@@ -42,7 +42,7 @@ final class Postgres implements Closeable {
           // Peers that do not sort their batches would otherwise lose a second to each deadlock.
           "deadlock_timeout", "20ms");
 
-  private interface Work {
+  interface Work {
     void on(Connection connection, Statement statement) throws SQLException, IOException;
   }
 
@@ -151,11 +151,11 @@ final class Postgres implements Closeable {
     return tally;
   }
 
-  private void execute(String sql) {
+  void execute(String sql) {
     run((connection, statement) -> statement.execute(sql));
   }
 
-  private void run(Work work) {
+  void run(Work work) {
     try (Connection connection = server.getPostgresDatabase().getConnection();
         Statement statement = connection.createStatement()) {
       work.on(connection, statement);

@@ -48,7 +48,7 @@ record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
       Footprint footprint = new Footprint(arena.directory(), warmup);
       try (footprint) {
         double serverCpu = arena.serverCpuSeconds();
-        cost = arena.session().start(trial.sql()).await();
+        cost = trial.course().apply(arena.session().start(trial.sql()));
         arena.note(Figure.SERVER_CPU, arena.serverCpuSeconds() - serverCpu);
       }
       Tally output = trial.output().get();

@@ -47,7 +47,7 @@ final class Settings {
   @Option(
       names = "--window",
       paramLabel = "MILLIS",
-      description = "How long refresh watches each change, at least.")
+      description = "How long refresh watches each change, and how long paced commits last.")
   int window = 3000;
 
   @Option(
@@ -56,6 +56,15 @@ final class Settings {
       showDefaultValue = Visibility.NEVER,
       description = "Keep unchanging dimensions here, and reuse them.")
   @Nullable Path warehouse;
+
+  @Option(names = "--commits", description = "Commits that a changelog follows after its snapshot.")
+  int commits = 10;
+
+  @Option(
+      names = "--changed",
+      paramLabel = "PERCENT",
+      description = "Updates in each of them, for 100 rows.")
+  int changed = 20;
 
   @Option(names = "--misses", paramLabel = "PERCENT", description = "Probes that match no row.")
   int misses = 0;
@@ -96,6 +105,8 @@ final class Settings {
     require("--probes-per-row", probesPerRow, 1, Integer.MAX_VALUE / rows);
     require("--max-probes", maxProbes, 1, Integer.MAX_VALUE);
     require("--window", window, 30, 600_000);
+    require("--commits", commits, 1, 10_000);
+    require("--changed", changed, 1, 100);
     require("--misses", misses, 0, 100);
     require("--parallelism", parallelism, 1, 128);
     require("--warmups", warmups, 0, 1000);

@@ -111,17 +111,11 @@ final class Streams {
 
   /** Gives the {@link #join} its best settings, and returns the plan that it then has. */
   static Plan tuneJoin(Arena arena, boolean miniBatch) {
-    arena.session().set("state.backend.type", "rocksdb");
-    arena.session().set("execution.checkpointing.incremental", "true");
-    // Together these save the join over a quarter of its CPU, for about twice the disk.
-    arena.session().set("state.backend.rocksdb.use-bloom-filter", "true");
-    arena.session().set("state.backend.rocksdb.compression.per.level", "NO_COMPRESSION");
+    arena.useRocksDb();
     if (!miniBatch) {
       return Plan.with("Deduplicate", "Join");
     }
-    arena.session().set("table.exec.mini-batch.enabled", "true");
-    arena.session().set("table.exec.mini-batch.allow-latency", "2 s");
-    arena.session().set("table.exec.mini-batch.size", "20000");
+    arena.useMiniBatches("2 s");
     return Plan.with("Deduplicate", "Join", "MiniBatchAssigner");
   }
 

@@ -33,15 +33,15 @@ final class Tally {
 
       @Override
       public void finish() {
-        add(new Checksum(rows, sum), first);
+        add(new Checksum(rows, sum), first, System.nanoTime());
       }
     };
   }
 
-  private synchronized void add(Checksum part, long first) {
+  synchronized void add(Checksum part, long first, long last) {
     checksum = checksum.plus(part);
     firstNanos = Math.min(firstNanos, first);
-    lastNanos = System.nanoTime();
+    lastNanos = Math.max(lastNanos, last);
   }
 
   synchronized Checksum checksum() {

@@ -1,5 +1,7 @@
 package io.weft.bench;
 
+import io.weft.cli.Job;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -8,5 +10,16 @@ import java.util.function.Supplier;
  * @param sql the statement whose job is timed
  * @param expected the checksum of the right answer, computed without Flink or a store
  * @param output what the job produced; asked for after it has ended, untimed
+ * @param course sees the started job through to its end
  */
-record Trial(String sql, Plan plan, Checksum expected, Supplier<Tally> output) {}
+record Trial(
+    String sql,
+    Plan plan,
+    Checksum expected,
+    Supplier<Tally> output,
+    Function<Job, Job.Cost> course) {
+  /** A job that ends by itself. */
+  Trial(String sql, Plan plan, Checksum expected, Supplier<Tally> output) {
+    this(sql, plan, expected, output, Job::await);
+  }
+}

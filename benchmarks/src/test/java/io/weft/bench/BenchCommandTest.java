@@ -128,6 +128,29 @@ class BenchCommandTest {
         .containsPattern("wall, against holo-client \\(holo-512.*; target 1.0x");
   }
 
+  @Test
+  void everyChangelogGivesTheRightTotals() {
+    assertRuns("changelog --commits 2 --contenders weft,normalize,lookup-unbatched");
+
+    assertThat(out.toString())
+        .containsPattern("CPU, against ChangelogNormalize \\(normalize.*; target 3.0x")
+        .containsPattern("CPU of both, against the lookup producer .*; target 1.5x")
+        .contains("target under 1 MB: met")
+        .doesNotContain("not measured");
+  }
+
+  @Test
+  void everyReaderOfTheLogGivesTheRightChanges() {
+    // Flink CDC turns to the log only after a checkpoint.
+    String brief = " --commits 2 --window 100 -D execution.checkpointing.interval=100ms";
+    assertRuns("pg-changes" + brief);
+    assertRuns("pg-delay pg-follow --contenders weft" + brief);
+
+    assertThat(out.toString())
+        .containsPattern("per update, against Flink CDC \\(cdc.*; target 3.0x")
+        .contains("target under 200.0 ms", "target under 1,000.0 ms");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -2,12 +2,14 @@ package io.weft.cli;
 
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.core.execution.JobClient;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.CheckpointStatsSnapshot;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterJobClient;
@@ -62,6 +64,21 @@ public final class Job implements AutoCloseable {
     return ended.cost();
   }
 
+  /** Takes a savepoint, and leaves the job running. */
+  public void save(Path directory) {
+    client.triggerSavepoint(directory.toUri().toString(), SavepointFormatType.NATIVE).join();
+  }
+
+  /** Stops the job with a savepoint in its state backend's own format, and returns its address. */
+  public String suspend(Path directory) {
+    String savepoint =
+        client
+            .stopWithSavepoint(false, directory.toUri().toString(), SavepointFormatType.NATIVE)
+            .join();
+    await();
+    return savepoint;
+  }
+
   public boolean hasEnded() {
     return end.isDone();
   }
@@ -77,7 +94,8 @@ public final class Job implements AutoCloseable {
         .join();
   }
 
-  private Cost cost() {
+  /** What the job has cost so far. Its cluster must still be there. */
+  public Cost cost() {
     Duration wall = Duration.ofNanos(System.nanoTime() - startNanos);
     Duration cpu = Duration.ofNanos(processCpuNanos() - startCpu);
     CheckpointStatsSnapshot stats =
@@ -92,7 +110,7 @@ public final class Job implements AutoCloseable {
             stats.getSummaryStats().getStateSizeStats().getMaximum());
   }
 
-  private static long processCpuNanos() {
+  public static long processCpuNanos() {
     return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime();
   }
 }
