@@ -26,7 +26,7 @@ SELECT * FROM (
 -- An order keeps its customer as of its own last change. The two never change in the same round,
 -- and a round starts only when lookups see the one before, so exactly one answer is right.
 CREATE VIEW IF NOT EXISTS expected AS
-SELECT o.order_id, o.name, o.nation, o.status, o.total, o.version AS order_ver,
+SELECT o.order_id, o.name AS customer, o.nation, o.status, o.total, o.version AS order_ver,
        s.amount AS subsidy, s.version AS subsidy_ver
 FROM (
   SELECT o.order_id, o.status, o.total, o.version, c.name, c.nation,
@@ -37,26 +37,5 @@ FROM (
 LEFT JOIN subsidies AS s ON o.order_id = s.order_id
 WHERE o.n = 1;
 
--- A row that is on both sides equally often cancels out.
-SELECT subject, COUNT(*) AS compared, COUNT(*) FILTER (WHERE surplus <> 0) AS differing,
-       MIN(id) FILTER (WHERE surplus <> 0) AS example
-FROM (
-  SELECT 'wide table' AS subject, CAST(order_id AS STRING) AS id, SUM(side) AS surplus
-  FROM (
-    SELECT *, -1 AS side FROM expected
-    UNION ALL
-    SELECT *, 1 FROM lake.shop.order_wide
-  )
-  GROUP BY order_id, name, nation, status, total, order_ver, subsidy, subsidy_ver
-  UNION ALL
-  SELECT 'running total', nation, SUM(side)
-  FROM (
-    SELECT nation, COUNT(*) AS orders, SUM(total) AS total, SUM(subsidy) AS subsidy, -1 AS side
-    FROM expected GROUP BY nation
-    UNION ALL
-    SELECT *, 1 FROM totals
-  )
-  GROUP BY nation, orders, total, subsidy
-)
-GROUP BY subject
-ORDER BY subject DESC;
+CREATE VIEW IF NOT EXISTS expected_totals AS
+SELECT nation, COUNT(*) AS orders, SUM(total) AS total, SUM(subsidy) AS subsidy FROM expected GROUP BY nation;

@@ -153,7 +153,8 @@ public final class Session implements AutoCloseable {
     return configuration;
   }
 
-  private TableEnvironmentImpl tables() {
+  /** An environment with the session's state and its current settings. */
+  TableEnvironmentImpl tables() {
     ClassLoader loader = resources.getUserClassLoader();
     StreamExecutionEnvironment environment = flink.environment(configuration(), loader);
     Executor executor = StreamTableEnvironmentImpl.lookupExecutor(loader, environment);

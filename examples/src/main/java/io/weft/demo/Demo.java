@@ -2,6 +2,8 @@ package io.weft.demo;
 
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.FormatMethod;
+import io.weft.api.Differences;
+import io.weft.cli.CompareCommand;
 import io.weft.cli.EmbeddedFlink;
 import io.weft.cli.Job;
 import io.weft.cli.Script;
@@ -16,8 +18,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.types.Row;
-import org.apache.flink.util.CollectionUtil;
 import org.jspecify.annotations.Nullable;
 
 /** The demo's steps: stream, show the result, check it. */
@@ -91,24 +91,16 @@ final class Demo implements AutoCloseable {
     log("subsidy_log", shop.orders(), Shop::subsidyChanges);
 
     say("%nChecking against the batch join of examples/demo/check.sql.");
-    List<String> statements = script("check.sql").statements();
-    statements.subList(0, statements.size() - 1).forEach(session::execute);
-    String query = Iterables.getLast(statements);
-    List<Row> subjects = CollectionUtil.iteratorToList(session.execute(query).collect());
-    boolean equal = !subjects.isEmpty();
-    for (Row subject : subjects) {
-      Object name = subject.getField("subject");
-      long differing = subject.<Long>getFieldAs("differing");
-      if (differing == 0) {
-        say("The %s is right: all %,d rows are equal.", name, subject.<Long>getFieldAs("compared"));
-      } else {
-        equal = false;
-        say(
-            "The %s is WRONG. Rows on one side only: %,d, such as %s.",
-            name, differing, subject.getField("example"));
-      }
-    }
-    return equal;
+    script("check.sql").run(session, out);
+    boolean rows = isRight("wide table", "expected", "lake.shop.order_wide", "order_id");
+    return isRight("running total", "expected_totals", "totals", "nation") && rows;
+  }
+
+  private boolean isRight(String subject, String expected, String actual, String key) {
+    Differences found = CompareCommand.compare(session, expected, actual).by(key).run();
+    boolean right = found.isEmpty() && found.keys() > 0;
+    say("The %s is %s. %s", subject, right ? "right" : "WRONG", found);
+    return right;
   }
 
   private <T> void log(String table, Iterable<T> entities, Function<T, List<Change>> changes) {

@@ -21,12 +21,13 @@ public final class ExampleCommand implements Subcommand {
   enum Name {
     FUNCTION,
     DATASTREAM,
+    WIDE,
     LAYERS
   }
 
   @Spec CommandSpec spec;
 
-  @Parameters(paramLabel = "NAME", description = "function, datastream or layers.")
+  @Parameters(paramLabel = "NAME", description = "function, datastream, wide or layers.")
   Name name;
 
   @Override
@@ -38,6 +39,7 @@ public final class ExampleCommand implements Subcommand {
       switch (name) {
         case FUNCTION -> FunctionExample.run(withCustomers(env, warehouse), out);
         case DATASTREAM -> DataStreamExample.run(env, withCustomers(env, warehouse), out);
+        case WIDE -> WideExample.run(env, withCustomers(env, warehouse), out);
         case LAYERS -> new LayersExample(warehouse, out).run(flink);
       }
     }

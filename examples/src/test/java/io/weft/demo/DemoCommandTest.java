@@ -42,9 +42,11 @@ class DemoCommandTest {
             "Throughput: ",
             "Checkpoints of the merging job: ",
             "The wide table is right",
-            "The running total is right: all 25 rows are equal.",
-            "The wide table is WRONG. Rows on one side only: 2, such as 1.",
-            "The running total is WRONG. Rows on one side only: 1, such as PERU.");
+            "The running total is right. All 25 rows are equal.",
+            "The wide table is WRONG.",
+            "Rows that differ in `subsidy`: 1\n    order_id=1: expected ",
+            "The running total is WRONG.",
+            "Missing rows: 1\n    nation='PERU'");
   }
 
   @Test

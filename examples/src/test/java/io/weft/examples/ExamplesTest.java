@@ -49,6 +49,12 @@ class ExamplesTest {
   }
 
   @Test
+  void wide() {
+    assertThat(run("example", "wide"))
+        .isEqualTo("+I[1, shipped, 2, 15.00, 1]\n+I[2, placed, 1, null, null]\n");
+  }
+
+  @Test
   void layers() {
     String[] shown = run("example", "layers").split("After rebates", -1);
 

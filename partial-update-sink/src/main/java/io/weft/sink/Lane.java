@@ -1,6 +1,5 @@
 package io.weft.sink;
 
-import io.weft.core.group.WideTable;
 import io.weft.core.port.Patch;
 import io.weft.core.port.PatchWriter;
 import java.io.IOException;
@@ -17,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lane {
   private final PatchWriter.Session session;
+  private final WriteMetrics metrics;
   private final int maxKeys;
 
   // Guarded by this.
@@ -27,11 +27,12 @@ final class Lane {
   /** The lane's thread's own. */
   private MergeBuffer spare;
 
-  Lane(WideTable table, PatchWriter.Session session, int bytes, int maxKeys) {
+  Lane(WriteMetrics metrics, PatchWriter.Session session, int bytes, int maxKeys) {
     this.session = session;
+    this.metrics = metrics;
     this.maxKeys = maxKeys;
-    filling = new MergeBuffer(table, bytes / 2);
-    spare = new MergeBuffer(table, bytes / 2);
+    filling = metrics.newBuffer(bytes / 2);
+    spare = metrics.newBuffer(bytes / 2);
   }
 
   /** Waits while the buffer is full, which is the sink's back-pressure. */
@@ -65,9 +66,7 @@ final class Lane {
     try {
       while (true) {
         swap();
-        List<Patch> batch = new ArrayList<>();
-        spare.flush(batch::add);
-        session.write(batch);
+        metrics.timeFlush(spare, this::write);
       }
     } catch (Throwable e) {
       synchronized (this) {
@@ -76,6 +75,12 @@ final class Lane {
       }
       onFailure.accept(e);
     }
+  }
+
+  private void write() throws IOException {
+    List<Patch> batch = new ArrayList<>();
+    spare.flush(batch::add);
+    session.write(batch);
   }
 
   private synchronized void swap() throws InterruptedException {

@@ -24,11 +24,12 @@ record LaneSink(WideTable table, PatchWriter store, int bufferBytes, int maxKeys
   @Override
   public SinkWriter<Patch> createWriter(WriterInitContext context) throws IOException {
     Lanes lanes = new Lanes(context.getMailboxExecutor());
+    WriteMetrics metrics = new WriteMetrics(table, context.metricGroup());
     try {
       // Rows without a key are not dealt out, and so keep their order.
       int count = table.key().isEmpty() ? 1 : store.sessions();
       for (int i = 0; i < count; i++) {
-        lanes.start(this, bufferBytes / count);
+        lanes.start(this, metrics, bufferBytes / count);
       }
       return lanes;
     } catch (IOException | RuntimeException e) {
@@ -48,10 +49,10 @@ record LaneSink(WideTable table, PatchWriter store, int bufferBytes, int maxKeys
       this.task = task;
     }
 
-    void start(LaneSink sink, int bytes) throws IOException {
+    void start(LaneSink sink, WriteMetrics metrics, int bytes) throws IOException {
       PatchWriter.Session session = sink.store.open();
       sessions.add(session);
-      Lane lane = new Lane(sink.table, session, bytes, sink.maxKeys);
+      Lane lane = new Lane(metrics, session, bytes, sink.maxKeys);
       lanes.add(lane);
       threads.add(
           Workers.start(

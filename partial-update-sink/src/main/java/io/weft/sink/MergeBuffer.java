@@ -7,6 +7,7 @@ import io.weft.core.port.PatchReader;
 import io.weft.core.row.Bytes;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Keeps the winning part per key and group until it is flushed. One per thread.
@@ -24,6 +25,9 @@ final class MergeBuffer {
 
   /** How many patches have their slots fetched from memory together. */
   private static final int BATCH = 32;
+
+  /** By group. */
+  final Tally[] tallies;
 
   private final MergeRule[] rules;
   private final PatchReader incoming;
@@ -62,6 +66,7 @@ final class MergeBuffer {
     this.capacity = capacity;
     keyed = !table.key().isEmpty();
     rules = table.mergeRules();
+    tallies = Stream.generate(Tally::new).limit(rules.length).toArray(Tally[]::new);
     incoming = new PatchReader(table);
     held = new PatchReader(table);
     offsetsSize = rules.length * Integer.BYTES;
@@ -105,7 +110,7 @@ final class MergeBuffer {
   }
 
   /** Nearly every slot misses the processor's cache. In one tight loop those misses overlap. */
-  private void mergeWaiting() {
+  void mergeWaiting() {
     for (int i = 0; i < waitingCount; i++) {
       fetched += slots[waitingHashes[i] & (slots.length - 1)];
     }
@@ -123,13 +128,18 @@ final class MergeBuffer {
     for (incoming.open(patch); incoming.next(); ) {
       int cell = entry + incoming.group() * Integer.BYTES;
       int part = Bytes.getInt(bytes, cell);
+      Tally tally = tallies[incoming.group()];
+      tally.arrived++;
       if (part != 0
           && !rules[incoming.group()].replaces(incoming.row(), held.seek(bytes, part).row())) {
+        tally.late++;
         continue;
       }
+      tally.merged += part == 0 ? 0 : 1;
       if (part == 0 || held.size() < incoming.size()) {
         part = used;
         used += incoming.size();
+        tally.bytes += incoming.size();
         Bytes.putInt(bytes, cell, part);
       }
       System.arraycopy(source, incoming.offset(), bytes, part, incoming.size());

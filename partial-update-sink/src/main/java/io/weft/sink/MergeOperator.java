@@ -14,6 +14,7 @@ final class MergeOperator extends AbstractStreamOperator<Patch>
 
   private final WideTable table;
   private final int bufferBytes;
+  private transient WriteMetrics tallies;
   private transient MergeBuffer buffer;
 
   MergeOperator(WideTable table, int bufferBytes) {
@@ -23,7 +24,8 @@ final class MergeOperator extends AbstractStreamOperator<Patch>
 
   @Override
   public void open() {
-    buffer = new MergeBuffer(table, bufferBytes);
+    tallies = new WriteMetrics(table, getMetricGroup());
+    buffer = tallies.newBuffer(bufferBytes);
   }
 
   @Override
@@ -45,6 +47,7 @@ final class MergeOperator extends AbstractStreamOperator<Patch>
   }
 
   private void flush() {
-    buffer.flush(patch -> output.collect(new StreamRecord<>(patch)));
+    tallies.timeFlush(
+        buffer, () -> buffer.flush(patch -> output.collect(new StreamRecord<>(patch))));
   }
 }

@@ -1,9 +1,11 @@
 package io.weft.api;
 
+import io.weft.sink.WriteTarget;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
@@ -17,10 +19,12 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.expressions.Expression;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** A catalog's table, opened as Flink's planner would open it. */
 final class Origin {
@@ -45,7 +49,7 @@ final class Origin {
     if (!(entry.getResolvedTable() instanceof ResolvedCatalogTable resolved)) {
       throw new ValidationException(
           String.format(
-              "Cannot read %s: it is a %s. Name a table.",
+              "Cannot use %s: it is a %s. Name a table.",
               id.asSummaryString(),
               entry.getTable().getTableKind().name().toLowerCase(Locale.ROOT).replace('_', ' ')));
     }
@@ -99,7 +103,12 @@ final class Origin {
    */
   <S> S open(Selection selection, Class<S> kind, String action) {
     // A table that is refused says why when it is copied.
-    DynamicTableSource source = source(selection.options()).copy();
+    DynamicTableSource source =
+        create(
+                DynamicTableSourceFactory.class,
+                FactoryUtil::createDynamicTableSource,
+                selection.options())
+            .copy();
     if (!kind.isInstance(source)) {
       throw new ValidationException(
           String.format(
@@ -117,18 +126,39 @@ final class Origin {
     return kind.cast(source);
   }
 
-  private DynamicTableSource source(Map<String, String> hinted) {
+  /** The table's sink, which must be a wide table's. */
+  WriteTarget sink(Map<String, String> hinted) {
+    if (create(DynamicTableSinkFactory.class, FactoryUtil::createDynamicTableSink, hinted).copy()
+        instanceof WriteTarget target) {
+      return target;
+    }
+    throw WriteTarget.notWide(name());
+  }
+
+  /** One of {@link FactoryUtil}'s ways to open a table. */
+  private interface Opener<F, T> {
+    T open(
+        @Nullable F preferred,
+        ObjectIdentifier id,
+        ResolvedCatalogTable table,
+        Map<String, String> enrichment,
+        ReadableConfig config,
+        ClassLoader loader,
+        boolean temporary);
+  }
+
+  private <F, T> T create(Class<F> factory, Opener<F, T> opener, Map<String, String> hinted) {
     Map<String, String> options = new HashMap<>(table.getOptions());
     options.putAll(hinted);
-    DynamicTableSourceFactory ofCatalog =
+    F ofCatalog =
         entry
             .getCatalog()
             .flatMap(Catalog::getFactory)
-            .filter(DynamicTableSourceFactory.class::isInstance)
-            .map(DynamicTableSourceFactory.class::cast)
+            .filter(factory::isInstance)
+            .map(factory::cast)
             .orElse(null);
     try {
-      return FactoryUtil.createDynamicTableSource(
+      return opener.open(
           ofCatalog,
           entry.getIdentifier(),
           hinted.isEmpty() ? table : table.copy(options),

@@ -7,6 +7,7 @@ import io.weft.paimon.write.PaimonPatchSink;
 import io.weft.sink.Insert;
 import io.weft.sink.SharedWriter;
 import io.weft.sink.WideWriter;
+import io.weft.sink.WriteTarget;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** One insert into a wide table. Statements that would bypass the groups' order are refused. */
 final class WideTableSink
     implements DynamicTableSink,
+        WriteTarget,
         SupportsTargetColumnWriting,
         SupportsPartitioning,
         SupportsOverwrite,
@@ -72,7 +74,7 @@ final class WideTableSink
   }
 
   private DataStreamSink<?> write(DataStream<RowData> rows) {
-    DataStream<Patch> patches = WideWriter.patches(rows, insert);
+    DataStream<Patch> patches = patches(rows, insert);
     String id = PartialUpdateTableSink.physicalId(table);
     Map<String, String> options = table.options();
     return SharedWriter.find(rows.getExecutionEnvironment(), id)
@@ -80,7 +82,18 @@ final class WideTableSink
         .orElseGet(() -> SharedWriter.start(patches, id, options, this::writeAll));
   }
 
-  private DataStreamSink<?> writeAll(DataStream<Patch> patches) {
+  @Override
+  public Insert insertOf(List<String> columns) {
+    return Insert.of(wide, columns);
+  }
+
+  @Override
+  public DataStream<Patch> patches(DataStream<RowData> rows, Insert insert) {
+    return WideWriter.patches(rows, insert);
+  }
+
+  @Override
+  public DataStreamSink<?> writeAll(DataStream<Patch> patches) {
     return WideWriter.write(
         patches, wide, new PaimonPatchSink(table), Configuration.fromMap(table.options()));
   }

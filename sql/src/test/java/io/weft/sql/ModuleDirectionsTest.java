@@ -37,7 +37,7 @@ class ModuleDirectionsTest {
         .layer("api")
         .definedBy("io.weft.api..")
         .whereLayer("api")
-        .mayOnlyAccessLayers("lookup", "changelog", "core")
+        .mayOnlyAccessLayers("lookup", "changelog", "sink", "core")
         .whereLayer("core")
         .mayNotAccessAnyLayer()
         .whereLayer("lookup")

@@ -14,6 +14,7 @@ import io.weft.postgres.write.WriteMode;
 import io.weft.sink.DirectWriter;
 import io.weft.sink.Insert;
 import io.weft.sink.SharedWriter;
+import io.weft.sink.WriteTarget;
 import io.weft.sql.postgres.PostgresOptions.DeleteStrategy;
 import io.weft.sql.postgres.PostgresOptions.OnConflict;
 import java.util.Arrays;
@@ -31,11 +32,12 @@ import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
 /** One insert into a row store's table. */
 final class PostgresTableSink
-    implements DynamicTableSink, SupportsTargetColumnWriting, SupportsPartitioning {
+    implements DynamicTableSink, WriteTarget, SupportsTargetColumnWriting, SupportsPartitioning {
   private final Declaration declared;
   private final OnConflict onConflict;
   private final DeleteStrategy deletes;
@@ -127,6 +129,30 @@ final class PostgresTableSink
     PostgresWriter store = new PostgresWriter(declared.table(), insert.table(), mode);
     return (DataStreamSinkProvider)
         (provider, rows) -> write(DirectWriter.patches(rows, insert), store);
+  }
+
+  @Override
+  public Insert insertOf(List<String> columns) {
+    return Insert.of(wide(), columns);
+  }
+
+  @Override
+  public DataStream<Patch> patches(DataStream<RowData> rows, Insert insert) {
+    return DirectWriter.patches(rows, insert);
+  }
+
+  @Override
+  public DataStreamSink<?> writeAll(DataStream<Patch> patches) {
+    return DirectWriter.write(
+        patches, wide(), new PostgresWriter(declared.table(), wide(), mode), declared.options());
+  }
+
+  private WideTable wide() {
+    WideTable wide = declared.table().wide();
+    if (wide == null) {
+      throw WriteTarget.notWide(declared.table().name().toString());
+    }
+    return wide;
   }
 
   /** Inserts share a writer where they would build the same one, which saves connections. */

@@ -19,17 +19,22 @@ import org.apache.flink.metrics.reporter.MetricReporterFactory;
  */
 public final class Metrics implements MetricReporter, MetricReporterFactory {
 
-  private record Name(String job, String subtask, String metric) {}
+  private record Name(String job, String subtask, String identifier, String metric) {}
 
   private static final Map<Metric, Name> LIVE = new ConcurrentHashMap<>();
 
   /** For each subtask of a running job's one lookup, the values in its group {@code cache}. */
   public static List<Map<String, Long>> ofCache(Job job) {
+    return of(job, "cache");
+  }
+
+  /** For each subtask of a running job that has this metric group, the values in it. */
+  public static List<Map<String, Long>> of(Job job, String group) {
     String id = job.graph().getJobID().toString();
     Map<String, Map<String, Long>> subtasks = new TreeMap<>();
     LIVE.forEach(
         (metric, name) -> {
-          if (name.job.equals(id)) {
+          if (name.job.equals(id) && name.identifier.endsWith("." + group + "." + name.metric)) {
             subtasks
                 .computeIfAbsent(name.subtask, unused -> new TreeMap<>())
                 .put(name.metric, valueOf(metric));
@@ -46,9 +51,15 @@ public final class Metrics implements MetricReporter, MetricReporterFactory {
 
   @Override
   public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
-    if (group.getMetricIdentifier(name).endsWith(".cache." + name)) {
+    if (group.getAllVariables().containsKey("<job_id>")) {
       Map<String, String> scope = group.getAllVariables();
-      LIVE.put(metric, new Name(scope.get("<job_id>"), scope.get("<subtask_index>"), name));
+      LIVE.put(
+          metric,
+          new Name(
+              scope.get("<job_id>"),
+              scope.get("<subtask_index>"),
+              group.getMetricIdentifier(name),
+              name));
     }
   }
 
