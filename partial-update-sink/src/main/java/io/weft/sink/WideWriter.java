@@ -23,6 +23,12 @@ public final class WideWriter {
           .defaultValue(MemorySize.ofMebiBytes(64))
           .withDescription("The heap in which each subtask merges patches before it writes them.");
 
+  public static final ConfigOption<Boolean> BACKFILL =
+      ConfigOptions.key("weft.sink.backfill")
+          .booleanType()
+          .defaultValue(false)
+          .withDescription("Whether the rows are history, which loses ties against other writes.");
+
   private static final MemorySize MAX_BUFFER_SIZE = MemorySize.ofMebiBytes(1024);
 
   private WideWriter() {}

@@ -2,6 +2,7 @@ package io.weft.sql;
 
 import io.weft.changelog.ChangelogTable;
 import io.weft.paimon.WideLayout;
+import io.weft.paimon.write.SharedCompaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,13 +12,16 @@ import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.factories.CatalogFactory;
 import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.procedures.Procedure;
 import org.apache.paimon.flink.DataCatalogTable;
 import org.apache.paimon.flink.FlinkCatalog;
 import org.apache.paimon.flink.FlinkCatalogFactory;
+import org.apache.paimon.flink.procedure.ProcedureBase;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.schema.Schema;
 
@@ -39,6 +43,20 @@ final class WeftCatalog extends FlinkCatalog {
   @Override
   public Optional<Factory> getFactory() {
     return Optional.of(new WeftTableFactory(this));
+  }
+
+  @Override
+  public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
+    for (ProcedureBase own : procedures()) {
+      if (path.equals(new ObjectPath("sys", own.identifier()))) {
+        return own.withCatalog(catalog());
+      }
+    }
+    return super.getProcedure(path);
+  }
+
+  private static List<ProcedureBase> procedures() {
+    return List.of(new PurgeProcedure(), new SharedCompaction());
   }
 
   @Override

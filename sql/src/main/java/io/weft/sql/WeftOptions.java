@@ -28,6 +28,7 @@ public final class WeftOptions {
                   GroupOptions.JOIN,
                   GroupOptions.REQUIRED,
                   WideWriter.BUFFER_SIZE,
+                  WideWriter.BACKFILL,
                   PostgresOptions.CREATE_TABLE,
                   ChangelogTable.ENABLED),
               LookupOptions.ALL.stream())
@@ -52,6 +53,9 @@ public final class WeftOptions {
     if (!options.containsKey(GroupOptions.JOIN.key())) {
       if (options.containsKey(GroupOptions.REQUIRED.key())) {
         throw lacksJoin(table, GroupOptions.REQUIRED.key());
+      }
+      if (options.containsKey(WideWriter.BACKFILL.key())) {
+        throw lacksJoin(table, WideWriter.BACKFILL.key());
       }
       for (Group group : GroupOptions.groups(options)) {
         if (group.order() == Group.Order.ARRIVAL) {

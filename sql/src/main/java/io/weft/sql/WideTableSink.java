@@ -14,22 +14,17 @@ import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
-import org.apache.flink.table.api.ValidationException;
-import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
-import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
-import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
-import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
 import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.paimon.flink.PaimonDataStreamSinkProvider;
 import org.apache.paimon.table.FileStoreTable;
-import org.jspecify.annotations.Nullable;
+import org.apache.paimon.table.sink.BatchTableCommit;
 
 /** One insert into a wide table. Statements that would bypass the groups' order are refused. */
 final class WideTableSink
@@ -37,10 +32,8 @@ final class WideTableSink
         WriteTarget,
         SupportsTargetColumnWriting,
         SupportsPartitioning,
-        SupportsOverwrite,
         SupportsTruncate,
-        SupportsRowLevelDelete,
-        SupportsRowLevelUpdate {
+        InsertOnlySink {
 
   private final FileStoreTable table;
   private final DynamicTableFactory.Context context;
@@ -94,8 +87,9 @@ final class WideTableSink
 
   @Override
   public DataStreamSink<?> writeAll(DataStream<Patch> patches) {
+    Configuration options = Configuration.fromMap(table.options());
     return WideWriter.write(
-        patches, wide, new PaimonPatchSink(table), Configuration.fromMap(table.options()));
+        patches, wide, new PaimonPatchSink(table, options.get(WideWriter.BACKFILL)), options);
   }
 
   /** Needs nothing, as the planner puts the partition's values into each row. */
@@ -103,34 +97,17 @@ final class WideTableSink
   public void applyStaticPartition(Map<String, String> partition) {}
 
   @Override
-  public void applyOverwrite(boolean overwrite) {
-    if (overwrite) {
-      throw refusal("INSERT OVERWRITE");
-    }
+  public String target() {
+    return wide.name();
   }
 
   @Override
   public void executeTruncation() {
-    throw refusal("TRUNCATE");
-  }
-
-  @Override
-  public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext scan) {
-    throw refusal("DELETE");
-  }
-
-  @Override
-  public RowLevelUpdateInfo applyRowLevelUpdate(
-      List<Column> columns, @Nullable RowLevelModificationScanContext scan) {
-    throw refusal("UPDATE");
-  }
-
-  private ValidationException refusal(String statement) {
-    return new ValidationException(
-        String.format(
-            "Cannot run %s on %s: a wide table changes only through its streams. Send the change"
-                + " through INSERT INTO, or create the table anew.",
-            statement, wide.name()));
+    try (BatchTableCommit commit = table.newBatchWriteBuilder().newCommit()) {
+      commit.truncateTable();
+    } catch (Exception e) {
+      throw new TableException("Cannot truncate " + wide.name() + ".", e);
+    }
   }
 
   @Override

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Random change streams give a naive join's answer, in a scan and in the folded changelog. */
 class JoinPropertyTest {
 
-  private static final int KEYS = 60;
+  static final int KEYS = 60;
   private static final int ROUNDS = 6;
   private static final List<String> JOINS = List.of("inner", "left", "full");
 
@@ -133,7 +133,7 @@ class JoinPropertyTest {
     }
   }
 
-  private static String ddl(String join, List<RandomStream> streams, String options) {
+  static String ddl(String join, List<RandomStream> streams, String options) {
     // The small buffer makes several flushes per checkpoint.
     return """
         CREATE TABLE t_%s (id INT PRIMARY KEY NOT ENFORCED, %s)
@@ -147,7 +147,7 @@ class JoinPropertyTest {
             options);
   }
 
-  private static List<String> naiveJoin(String join, List<RandomStream> streams) {
+  static List<String> naiveJoin(String join, List<RandomStream> streams) {
     IntPredicate shown =
         switch (join) {
           case "inner" -> key -> streams.stream().allMatch(stream -> stream.has(key));

@@ -80,7 +80,6 @@ class WideDeclarationTest {
             Map.entry("INSERT OVERWRITE wide SELECT * FROM wide", "Cannot run INSERT OVERWRITE on"),
             Map.entry("DELETE FROM wide", "Cannot run DELETE on default.wide"),
             Map.entry("UPDATE wide SET status = 'b'", "Cannot run UPDATE on default.wide"),
-            Map.entry("TRUNCATE TABLE wide", "Cannot run TRUNCATE on default.wide"),
             Map.entry("ALTER TABLE wide ADD note STRING", "Cannot add column `note`"),
             Map.entry("ALTER TABLE wide DROP amount", "Cannot drop column `amount`"),
             Map.entry("ALTER TABLE wide RENAME pay_ver TO v", "Cannot rename column `pay_ver`"),

@@ -14,9 +14,12 @@ import io.weft.postgres.write.WriteMode;
 import io.weft.sink.DirectWriter;
 import io.weft.sink.Insert;
 import io.weft.sink.SharedWriter;
+import io.weft.sink.WideWriter;
 import io.weft.sink.WriteTarget;
+import io.weft.sql.InsertOnlySink;
 import io.weft.sql.postgres.PostgresOptions.DeleteStrategy;
 import io.weft.sql.postgres.PostgresOptions.OnConflict;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -26,18 +29,25 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
+import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
+import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
 /** One insert into a row store's table. */
 final class PostgresTableSink
-    implements DynamicTableSink, WriteTarget, SupportsTargetColumnWriting, SupportsPartitioning {
+    implements DynamicTableSink,
+        WriteTarget,
+        InsertOnlySink,
+        SupportsTruncate,
+        SupportsTargetColumnWriting,
+        SupportsPartitioning {
   private final Declaration declared;
   private final OnConflict onConflict;
   private final DeleteStrategy deletes;
@@ -58,6 +68,11 @@ final class PostgresTableSink
                 ? WriteMode.Removal.ALWAYS
                 : deletes.removal,
             options.getOptional(CREATE_PARTITIONS).orElse(declared.table().create()));
+    if (options.get(WideWriter.BACKFILL)) {
+      throw refusal(
+          WideWriter.BACKFILL,
+          "a row store gives each tie to the later write. Remove the option, and give the history lower sequences than the live stream's");
+    }
     if (declared.table().wide() != null) {
       for (ConfigOption<?> option : List.of(ON_CONFLICT, DELETE_STRATEGY)) {
         if (!options.get(option).equals(option.defaultValue())) {
@@ -168,6 +183,20 @@ final class PostgresTableSink
                     id,
                     options,
                     all -> DirectWriter.write(all, store.table(), store, declared.options())));
+  }
+
+  @Override
+  public String target() {
+    return declared.table().name().toString();
+  }
+
+  @Override
+  public void executeTruncation() {
+    try {
+      declared.table().empty();
+    } catch (IOException e) {
+      throw new TableException(e.getMessage(), e);
+    }
   }
 
   private ValidationException refusal(ConfigOption<?> option, String reason) {

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
@@ -31,6 +32,7 @@ public final class RandomStream {
   private final List<Event> delivered = new ArrayList<>();
   private final List<Event> late = new ArrayList<>();
   private long version;
+  private boolean avoidsTies;
 
   /** Declares the source {@code name}. By arrival, it has upserts and key-only deletes. */
   public RandomStream(Session session, String name, boolean byArrival, int keys, Random random) {
@@ -60,6 +62,37 @@ public final class RandomStream {
 
   public String insertInto(String wide) {
     return "INSERT INTO %s (id, %s_val, %s_ver) SELECT * FROM %s".formatted(wide, name, name, name);
+  }
+
+  /** An insert of the source's rows as they are now, for a batch job. */
+  public String historyInto(String wide) {
+    return "INSERT INTO %s (id, %s_val, %s_ver) VALUES ".formatted(wide, name, name)
+        + table.entrySet().stream()
+            .map(
+                row ->
+                    "(%d, CAST(%s AS STRING), %d)"
+                        .formatted(
+                            row.getKey(),
+                            row.getValue().value == null
+                                ? "NULL"
+                                : "'" + row.getValue().value + "'",
+                            row.getValue().version))
+            .collect(Collectors.joining(", "));
+  }
+
+  /** Gives the source {@code count} more rows. Its stream tells of them only if {@code sent}. */
+  public void addRows(int count, boolean sent) {
+    for (int size = table.size() + count; table.size() < size; ) {
+      int key = random.nextInt(keys);
+      if (table.putIfAbsent(key, new Live("added", ++version)) == null && sent) {
+        script.insert(key, "added", version);
+      }
+    }
+  }
+
+  /** Whether every later change, a delete too, has a higher version than its row. */
+  public void avoidTies(boolean avoid) {
+    avoidsTies = avoid;
   }
 
   public boolean has(int key) {
@@ -94,7 +127,7 @@ public final class RandomStream {
 
   private void changeOne(int key) {
     Live old = table.get(key);
-    boolean tie = old != null && random.nextInt(3) == 0;
+    boolean tie = old != null && random.nextInt(3) == 0 && !avoidsTies;
     // An arrival group must ignore its marker's order, so that is random.
     long next = byArrival ? random.nextInt(100) : tie ? old.version : ++version;
     Live now =

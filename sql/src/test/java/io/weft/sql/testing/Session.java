@@ -6,6 +6,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.streaming.util.TestStreamEnvironment;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.api.StatementSet;
@@ -70,6 +72,23 @@ public final class Session {
   /** Starts inserts as one statement set. */
   public Job start(String... inserts) {
     return watch(statementSet(inserts).execute());
+  }
+
+  /** Calls a procedure, whose job runs on the tests' cluster, and returns its one row. */
+  public String call(String procedure) {
+    TestStreamEnvironment.setAsContext(Cluster.FLINK, 1);
+    try {
+      return rows("CALL " + procedure).get(0);
+    } finally {
+      TestStreamEnvironment.unsetAsContext();
+    }
+  }
+
+  /** Calls a procedure that starts a job and returns its id. */
+  public Job startCall(String procedure) {
+    Job job = new Job(JobID.fromHexString(call(procedure).substring("JobID=".length())));
+    started.accept(job);
+    return job;
   }
 
   /** Starts a streaming query, whose changes can be seen without waiting for a checkpoint. */

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import org.apache.paimon.data.BinaryRow;
 
 /** One bucket of one partition. Their order is the same in every JVM. */
-record Bucket(BinaryRow partition, int number) implements Comparable<Bucket> {
+public record Bucket(BinaryRow partition, int number) implements Comparable<Bucket> {
   @Override
   public int compareTo(Bucket other) {
     int order = Arrays.compare(partition.toBytes(), other.partition.toBytes());

@@ -2,18 +2,25 @@ package io.weft.paimon.write;
 
 import io.weft.paimon.parquet.PagedParquet;
 import io.weft.paimon.sort.RadixBuffers;
+import java.util.List;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.KeyValueFileStore;
+import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.memory.MemoryPoolFactory;
 import org.apache.paimon.mergetree.compact.LookupMergeFunction;
 import org.apache.paimon.mergetree.compact.MergeFunction;
 import org.apache.paimon.mergetree.compact.MergeFunctionFactory;
+import org.apache.paimon.operation.FileStoreWrite;
 import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.FallbackReadFileStoreTable;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.PrimaryKeyFileStoreTable;
 import org.apache.paimon.table.PrimaryKeyTableUtils;
 import org.apache.paimon.table.PrimaryKeyTableUtils.PrimaryKeyFieldsExtractor;
+import org.apache.paimon.table.sink.CommitMessage;
+import org.apache.paimon.table.sink.TableCommitImpl;
 import org.apache.paimon.table.sink.TableWriteImpl;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.FileStorePathFactory;
@@ -21,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A stored wide table whose flushes and compactions use {@link RadixBuffers}, {@link GroupMerge}
- * and {@link PagedParquet}. A copy of it is Paimon's own table again, which writes the same files.
+ * and {@link PagedParquet}. It shares compaction with other jobs, through {@link SharedWrite} and
+ * {@link SharedCommit}.
  */
 final class MergingTable extends PrimaryKeyFileStoreTable {
 
@@ -33,8 +41,13 @@ final class MergingTable extends PrimaryKeyFileStoreTable {
     super(table.fileIO(), table.location(), table.schema(), table.catalogEnvironment());
   }
 
-  /** Leaves alone a table that Paimon has wrapped, as for a fallback branch. */
+  /**
+   * Leaves alone a table that Paimon has wrapped, but for a fallback branch, which only reads use.
+   */
   static FileStoreTable of(FileStoreTable table) {
+    if (table instanceof FallbackReadFileStoreTable branches) {
+      return of(branches.wrapped());
+    }
     return table.getClass() == PrimaryKeyFileStoreTable.class ? new MergingTable(table) : table;
   }
 
@@ -71,22 +84,87 @@ final class MergingTable extends PrimaryKeyFileStoreTable {
     return store;
   }
 
-  /** Has no row kind generator or filter, as a wide table refuses their options. */
   @Override
-  public TableWriteImpl<KeyValue> newWrite(String commitUser, @Nullable Integer writeId) {
-    KeyValue reused = new KeyValue();
-    return new TableWriteImpl<KeyValue>(
-        rowType(),
-        store().newWrite(commitUser, writeId),
-        createRowKeyExtractor(),
-        (record, kind) -> reused.replace(record.primaryKey(), kind, record.row()),
-        /* rowKindGenerator= */ null,
-        /* rowKindFilter= */ null) {
-      @Override
-      public TableWriteImpl<KeyValue> withMemoryPoolFactory(MemoryPoolFactory memory) {
-        return super.withMemoryPoolFactory(RadixBuffers.over(memory, keyType(), rowType()));
+  public FileStoreTable copy(TableSchema schema) {
+    return of(super.copy(schema));
+  }
+
+  @Override
+  public TableCommitImpl newCommit(String user) {
+    return sharesCompaction()
+        ? new SharedCommit(this, user, newExpireRunnable())
+        : super.newCommit(user);
+  }
+
+  @Override
+  public TableWriteImpl<KeyValue> newWrite(String user, @Nullable Integer writeId) {
+    var write = store().newWrite(user, writeId);
+    return new Write(
+        write, sharesCompaction() ? new SharedWrite(this, user, write) : null, new KeyValue());
+  }
+
+  private boolean sharesCompaction() {
+    return !coreOptions().writeOnly() && Commits.compactionIsOptional(coreOptions());
+  }
+
+  /** Has no row kind generator or filter, as a wide table refuses their options. */
+  private final class Write extends TableWriteImpl<KeyValue> {
+    private final @Nullable SharedWrite shared;
+
+    Write(FileStoreWrite<KeyValue> write, @Nullable SharedWrite shared, KeyValue reused) {
+      super(
+          rowType(),
+          write,
+          createRowKeyExtractor(),
+          (record, kind) -> {
+            if (shared != null) {
+              shared.catchUp();
+            }
+            return reused.replace(record.primaryKey(), kind, record.row());
+          },
+          /* rowKindGenerator= */ null,
+          /* rowKindFilter= */ null);
+      this.shared = shared;
+    }
+
+    @Override
+    public TableWriteImpl<KeyValue> withMemoryPoolFactory(MemoryPoolFactory memory) {
+      return super.withMemoryPoolFactory(RadixBuffers.over(memory, keyType(), rowType()));
+    }
+
+    /** A compaction job is told of new files, which {@link SharedWrite} would add a second time. */
+    @Override
+    public void notifyNewFiles(
+        long snapshot, BinaryRow partition, int bucket, List<DataFileMeta> files) {
+      super.notifyNewFiles(snapshot, partition, bucket, shared == null ? files : List.of());
+    }
+
+    @Override
+    public void compact(BinaryRow partition, int bucket, boolean full) throws Exception {
+      if (shared != null) {
+        shared.catchUp();
       }
-    };
+      super.compact(partition, bucket, full);
+    }
+
+    @Override
+    public List<CommitMessage> prepareCommit(boolean wait, long checkpoint) throws Exception {
+      if (shared == null) {
+        return super.prepareCommit(wait, checkpoint);
+      }
+      shared.catchUp();
+      List<CommitMessage> messages = super.prepareCommit(wait, checkpoint);
+      shared.prepared(checkpoint, messages);
+      return messages;
+    }
+
+    @Override
+    public void restore(List<FileStoreWrite.State<KeyValue>> buckets) {
+      super.restore(buckets);
+      if (shared != null) {
+        shared.restored();
+      }
+    }
   }
 
   private RowType keyType() {

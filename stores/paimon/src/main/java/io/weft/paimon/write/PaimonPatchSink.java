@@ -12,6 +12,8 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.flink.FlinkConnectorOptions;
 import org.apache.paimon.flink.sink.AdaptiveParallelism;
+import org.apache.paimon.flink.sink.Committable;
+import org.apache.paimon.flink.sink.Committer;
 import org.apache.paimon.flink.sink.FixedBucketSink;
 import org.apache.paimon.flink.sink.FlinkSink;
 import org.apache.paimon.flink.sink.RowAssignerChannelComputer;
@@ -20,6 +22,7 @@ import org.apache.paimon.flink.sink.RowDynamicBucketSink;
 import org.apache.paimon.flink.utils.InternalRowTypeSerializer;
 import org.apache.paimon.flink.utils.InternalTypeInfo;
 import org.apache.paimon.flink.utils.ParallelismUtils;
+import org.apache.paimon.manifest.ManifestCommittable;
 import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.sink.ChannelComputer;
@@ -36,8 +39,15 @@ public final class PaimonPatchSink implements PatchSink {
   private final FileStoreTable table;
   private final WideTable wide;
   private final boolean fixedBuckets;
+  private final boolean backfill;
 
   public PaimonPatchSink(FileStoreTable table) {
+    this(table, false);
+  }
+
+  /** With {@code backfill}, patches lose every tie against those written without it. */
+  public PaimonPatchSink(FileStoreTable table, boolean backfill) {
+    this.backfill = backfill;
     this.table = MergingTable.of(table);
     wide = WideLayout.declaration(table);
     fixedBuckets = table.bucketMode() == BucketMode.HASH_FIXED;
@@ -68,11 +78,13 @@ public final class PaimonPatchSink implements PatchSink {
   public DataStreamSink<?> attach(DataStream<Patch> patches) {
     var rows =
         patches
-            .map(new Stamper(table, wide), new InternalTypeInfo<>(new Uncopied(table.rowType())))
+            .map(
+                new Stamper(table, wide, backfill),
+                new InternalTypeInfo<>(new Uncopied(table.rowType())))
             .name("WeftStamp");
     ParallelismUtils.forwardParallelism(rows, patches);
     if (fixedBuckets) {
-      return new FixedBucketSink(table, null).sinkFrom(rows);
+      return new Fixed(table).sinkFrom(rows);
     }
     // Bucket assigners must know their number, so the batch scheduler may not choose it.
     StreamExecutionEnvironment env = patches.getExecutionEnvironment();
@@ -80,7 +92,33 @@ public final class PaimonPatchSink implements PatchSink {
         rows.getParallelism() < 0 && !FlinkSink.isStreaming(env)
             ? AdaptiveParallelism.getDefaultMaxParallelism(env.getConfiguration(), env.getConfig())
             : rows.getParallelism();
-    return new RowDynamicBucketSink(table, null).build(rows, parallelism);
+    return new Dynamic(table).build(rows, parallelism);
+  }
+
+  private static final class Fixed extends FixedBucketSink {
+    private static final long serialVersionUID = 1L;
+
+    Fixed(FileStoreTable table) {
+      super(table, null);
+    }
+
+    @Override
+    protected Committer.Factory<Committable, ManifestCommittable> createCommitterFactory() {
+      return GuardedCommitter.around(super.createCommitterFactory(), table);
+    }
+  }
+
+  private static final class Dynamic extends RowDynamicBucketSink {
+    private static final long serialVersionUID = 1L;
+
+    Dynamic(FileStoreTable table) {
+      super(table, null);
+    }
+
+    @Override
+    protected Committer.Factory<Committable, ManifestCommittable> createCommitterFactory() {
+      return GuardedCommitter.around(super.createCommitterFactory(), table);
+    }
   }
 
   /** Asks one of Paimon's channel computers where a patch's key belongs. */

@@ -16,6 +16,10 @@ final class Stamper extends RichMapFunction<Patch, InternalRow> {
 
   private final FileStoreTable table;
   private final WideTable wide;
+
+  /** Stamps are positive, so a backfill's keep their order and lie below all others. */
+  private final long offset;
+
   private transient StoredRow row;
 
   /** Made at the first flush, so that it sees what was committed while the job was starting. */
@@ -23,7 +27,8 @@ final class Stamper extends RichMapFunction<Patch, InternalRow> {
 
   private transient int flush;
 
-  Stamper(FileStoreTable table, WideTable wide) {
+  Stamper(FileStoreTable table, WideTable wide, boolean backfill) {
+    offset = backfill ? Long.MIN_VALUE : 0;
     this.table = table;
     this.wide = wide;
   }
@@ -45,7 +50,7 @@ final class Stamper extends RichMapFunction<Patch, InternalRow> {
       return row.show(patch);
     }
     flush = patch.flush();
-    row.setStamp(stamps.next());
+    row.setStamp(offset + stamps.next());
     return row.show(patch);
   }
 }

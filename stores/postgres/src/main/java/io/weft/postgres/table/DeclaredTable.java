@@ -3,6 +3,7 @@ package io.weft.postgres.table;
 import io.weft.core.group.Group;
 import io.weft.core.group.WideTable;
 import io.weft.postgres.Link;
+import io.weft.postgres.Retrying;
 import io.weft.postgres.Server;
 import io.weft.postgres.Sql;
 import io.weft.postgres.type.Codec;
@@ -89,6 +90,22 @@ public record DeclaredTable(
       }
     }
     return fields;
+  }
+
+  /**
+   * Removes all rows. The server's own TRUNCATE would leave them out of its log, so that a
+   * changelog could not retract them.
+   */
+  public void empty() throws IOException {
+    try (Retrying retrying = new Retrying(server, retryLimit)) {
+      retrying.run(
+          "truncate " + name,
+          link -> {
+            String table = bind(link).stored().name().quoted();
+            link.connection().setNetworkTimeout(Runnable::run, 0);
+            return link.query("DELETE FROM " + table);
+          });
+    }
   }
 
   /** Finds the table on the server, creating it first if that is asked for. */
