@@ -1,11 +1,13 @@
 package io.weft.sink;
 
+import io.weft.core.group.Aggregate;
 import io.weft.core.group.Group;
 import io.weft.core.group.PlainTable;
 import io.weft.core.group.WideTable;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.types.RowKind;
@@ -18,6 +20,9 @@ import org.apache.flink.types.RowKind;
  */
 public record Insert(WideTable table, List<Group> groups, Retracting retracting)
     implements Serializable {
+
+  static final String GROUP_BY =
+      "Aggregate with GROUP BY, and write the result into an arrival group with no functions";
 
   /** An insert with no column list. */
   public static Insert ofAllColumns(WideTable table) {
@@ -61,11 +66,30 @@ public record Insert(WideTable table, List<Group> groups, Retracting retracting)
     }
   }
 
+  /** Why the group can take no retraction, if it cannot. */
+  static Optional<String> whyInsertOnly(WideTable table, Group group) {
+    return group.members().stream()
+        .filter(column -> table.aggregates().getOrDefault(column, Aggregate.SUM) != Aggregate.SUM)
+        .findFirst()
+        .map(
+            column ->
+                "the '%s' of column `%s` cannot take a value back"
+                    .formatted(table.aggregates().get(column), column));
+  }
+
   /**
    * The changes to ask the planner for, such that it adds no SinkUpsertMaterializer, and no
    * ChangelogNormalize unless a delete would otherwise lack its sequence.
    */
   public ChangelogMode changelogMode(ChangelogMode offered) {
+    for (Group group : groups) {
+      Optional<String> reason = whyInsertOnly(table, group);
+      if (reason.isPresent() && !offered.containsOnly(RowKind.INSERT)) {
+        throw new ValidationException(
+            "Cannot insert into %s: the input has updates or deletes, but %s. %s."
+                .formatted(table.name(), reason.get(), GROUP_BY));
+      }
+    }
     if (table.key().isEmpty()) {
       return retracting == Retracting.NONE ? offered : ChangelogMode.insertOnly();
     }
@@ -73,7 +97,9 @@ public record Insert(WideTable table, List<Group> groups, Retracting retracting)
       // With no sequence, order is the planner's to keep. A -U tells of a key that has changed.
       return retracting == Retracting.ALL ? offered : ChangelogMode.upsert(true);
     }
-    if (groups.size() > 1 || groups.get(0).order() == Group.Order.SEQUENCE) {
+    if (groups.size() > 1
+        || groups.get(0).order() == Group.Order.SEQUENCE
+        || table.aggregates(groups.get(0))) {
       return ChangelogMode.all();
     }
     // An arrival group can do with upserts and key-only deletes, but a sink that says so gets a

@@ -1,5 +1,7 @@
 package io.weft.sink;
 
+import io.weft.core.group.Aggregation;
+import io.weft.core.group.Group;
 import io.weft.core.group.MergeRule;
 import io.weft.core.group.WideTable;
 import io.weft.core.port.Patch;
@@ -8,9 +10,11 @@ import io.weft.core.row.Bytes;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the winning part per key and group until it is flushed. One per thread.
+ * Keeps the winning or folded part per key and group until it is flushed. One per thread.
  *
  * <p>Everything lies in one byte array, so there is no object per key. A key's <em>entry</em> is
  * the offset of each group's part, or 0, followed by the key. An open-addressing table finds it.
@@ -30,6 +34,10 @@ final class MergeBuffer {
   final Tally[] tallies;
 
   private final MergeRule[] rules;
+
+  /** Null for a group that does not aggregate. */
+  private final @Nullable Aggregation[] aggregations;
+
   private final PatchReader incoming;
   private final PatchReader held;
   private final int capacity;
@@ -67,6 +75,11 @@ final class MergeBuffer {
     keyed = !table.key().isEmpty();
     rules = table.mergeRules();
     tallies = Stream.generate(Tally::new).limit(rules.length).toArray(Tally[]::new);
+    aggregations = new Aggregation[rules.length];
+    for (int i = 0; i < rules.length; i++) {
+      Group group = table.groups().get(i);
+      aggregations[i] = table.aggregates(group) ? new Aggregation(table, group) : null;
+    }
     incoming = new PatchReader(table);
     held = new PatchReader(table);
     offsetsSize = rules.length * Integer.BYTES;
@@ -130,6 +143,19 @@ final class MergeBuffer {
       int part = Bytes.getInt(bytes, cell);
       Tally tally = tallies[incoming.group()];
       tally.arrived++;
+      Aggregation aggregation = part == 0 ? null : aggregations[incoming.group()];
+      if (aggregation != null) {
+        BinaryRowData folded = aggregation.fold(held.seek(bytes, part).row(), incoming.row());
+        int size = Patch.PART_HEADER + folded.getSizeInBytes();
+        if (held.size() < size) {
+          // It can be larger than the incoming part, and the patch's other parts still need room.
+          reserve(size + source.length);
+          part = allot(cell, size);
+        }
+        Patch.putPart(bytes, part, incoming.group(), folded);
+        tally.merged++;
+        continue;
+      }
       if (part != 0
           && !rules[incoming.group()].replaces(incoming.row(), held.seek(bytes, part).row())) {
         tally.late++;
@@ -137,13 +163,18 @@ final class MergeBuffer {
       }
       tally.merged += part == 0 ? 0 : 1;
       if (part == 0 || held.size() < incoming.size()) {
-        part = used;
-        used += incoming.size();
-        tally.bytes += incoming.size();
-        Bytes.putInt(bytes, cell, part);
+        part = allot(cell, incoming.size());
       }
       System.arraycopy(source, incoming.offset(), bytes, part, incoming.size());
     }
+  }
+
+  /** Points {@code cell} at new room for a part of the incoming group. */
+  private int allot(int cell, int size) {
+    tallies[incoming.group()].bytes += size;
+    Bytes.putInt(bytes, cell, used);
+    used += size;
+    return used - size;
   }
 
   /** Emits one patch per key and empties the buffer. */

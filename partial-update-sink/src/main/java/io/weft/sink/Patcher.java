@@ -1,5 +1,6 @@
 package io.weft.sink;
 
+import io.weft.core.group.Aggregation;
 import io.weft.core.group.Group;
 import io.weft.core.group.MergeRule;
 import io.weft.core.group.WideTable;
@@ -15,6 +16,7 @@ import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.utils.TypeConversions;
 import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one insert's rows into patches, and refuses rows that cannot be ordered. */
 final class Patcher {
@@ -23,6 +25,7 @@ final class Patcher {
   private final RowEncoder key;
   private final GroupPlan[] plans;
   private final MergeRule[] rules;
+  private final boolean[] aggregates;
   private final Patch.Builder builder = new Patch.Builder();
   private final PatchReader before;
   private final PatchReader after;
@@ -35,6 +38,10 @@ final class Patcher {
     final int[] columns;
     final RowEncoder values;
     final RowEncoder sequence;
+    final @Nullable Aggregation aggregation;
+
+    /** Why the group takes no retraction, if it does not. */
+    final @Nullable String insertOnly;
 
     GroupPlan(Group group) {
       this.group = group;
@@ -43,6 +50,8 @@ final class Patcher {
       columns = table.positions(group.columns());
       values = encoder(group.columns());
       sequence = encoder(group.sequence());
+      aggregation = table.aggregates(group) ? new Aggregation(table, group) : null;
+      insertOnly = Insert.whyInsertOnly(table, group).orElse(null);
     }
   }
 
@@ -51,6 +60,8 @@ final class Patcher {
     key = encoder(table.key());
     plans = insert.groups().stream().map(GroupPlan::new).toArray(GroupPlan[]::new);
     rules = table.mergeRules();
+    aggregates = new boolean[rules.length];
+    Arrays.stream(plans).forEach(plan -> aggregates[plan.index] = plan.aggregation != null);
     before = new PatchReader(table);
     after = new PatchReader(table);
   }
@@ -64,7 +75,10 @@ final class Patcher {
     for (GroupPlan plan : plans) {
       if (writes(plan, row, retracts)) {
         named = true;
-        if (retracts) {
+        if (plan.aggregation != null) {
+          checkAggregates(plan, plan.aggregation, row, retracts);
+          builder.set(plan.index, plan.aggregation.part(row, retracts));
+        } else if (retracts) {
           builder.delete(plan.index, plan.sequence.encode(row));
         } else {
           builder.set(plan.index, plan.values.encode(row));
@@ -82,6 +96,21 @@ final class Patcher {
     return builder.build();
   }
 
+  private void checkAggregates(
+      GroupPlan plan, Aggregation aggregation, RowData row, boolean retracts) {
+    if (retracts && plan.insertOnly != null) {
+      throw failure(row, "the row is a retraction, but " + plan.insertOnly, Insert.GROUP_BY);
+    }
+    int column = aggregation.tooLarge(row);
+    if (column >= 0) {
+      throw failure(
+          row,
+          "the value of `%s` has more than %d digits, so its sum could overflow unnoticed"
+              .formatted(plan.group.columns().get(column), Aggregation.MOST_DIGITS),
+          "Give the column a smaller scale");
+    }
+  }
+
   private boolean writes(GroupPlan plan, RowData row, boolean retracts) {
     if (plan.group.order() == Group.Order.REMOVAL) {
       return row.getRowKind() == RowKind.DELETE;
@@ -89,7 +118,7 @@ final class Patcher {
     boolean sole = plans.length == 1;
     boolean arrival = plan.group.order() == Group.Order.ARRIVAL;
     for (int leader : plan.leaders) {
-      if (!row.isNullAt(leader) || (sole && arrival && retracts)) {
+      if (!row.isNullAt(leader) || (sole && arrival && retracts && plan.aggregation == null)) {
         continue;
       }
       if (!sole && allNull(row, plan.columns)) {
@@ -124,7 +153,9 @@ final class Patcher {
   /** Whether the patch of a {@code +U} makes that of a {@code -U} for its key redundant. */
   boolean supersedes(Patch update, Patch retraction) {
     for (before.open(retraction); before.next(); ) {
-      if (!seekGroup(update) || !rules[before.group()].replaces(after.row(), before.row())) {
+      if (aggregates[before.group()]
+          || !seekGroup(update)
+          || !rules[before.group()].replaces(after.row(), before.row())) {
         return false;
       }
     }
@@ -138,7 +169,9 @@ final class Patcher {
    */
   void checkRises(Patch update, Patch retraction, RowData row) {
     for (before.open(retraction); before.next(); ) {
-      if (seekGroup(update) && !rules[before.group()].replaces(after.row(), before.row())) {
+      if (!aggregates[before.group()]
+          && seekGroup(update)
+          && !rules[before.group()].replaces(after.row(), before.row())) {
         List<String> sequence = table.groups().get(before.group()).sequence();
         throw failure(
             row,

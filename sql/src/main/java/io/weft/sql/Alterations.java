@@ -1,5 +1,6 @@
 package io.weft.sql;
 
+import io.weft.core.group.Aggregate;
 import io.weft.core.group.Group;
 import io.weft.core.group.GroupOptions;
 import io.weft.paimon.WideLayout;
@@ -77,7 +78,7 @@ final class Alterations {
   }
 
   private static boolean isLayout(String key) {
-    return GroupOptions.isGroup(key) || WideLayout.isHiddenOption(key);
+    return GroupOptions.isGroup(key) || Aggregate.isOption(key) || WideLayout.isHiddenOption(key);
   }
 
   private static ValidationException refusal(String table, String action) {

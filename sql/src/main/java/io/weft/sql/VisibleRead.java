@@ -1,10 +1,13 @@
 package io.weft.sql;
 
 import io.weft.core.group.Visibility;
+import io.weft.core.group.WideTable;
+import io.weft.paimon.Masks;
 import io.weft.paimon.WideLayout;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.disk.IOManager;
@@ -18,19 +21,21 @@ import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.ProjectedRow;
 
-/** Reads the columns that decide visibility along with those asked for, and applies it. */
+/** Reads the columns that decide what shows along with those asked for, and applies them. */
 final class VisibleRead implements InnerTableRead {
 
   private final InnerTableRead stored;
   private final RowType storedType;
   private final Visibility visibility;
+  private final Masks masks;
   private RowType askedType;
   private RowType readType;
 
-  VisibleRead(InnerTableRead stored, RowType storedType, Visibility visibility) {
+  VisibleRead(InnerTableRead stored, RowType storedType, WideTable wide) {
     this.stored = stored;
     this.storedType = storedType;
-    this.visibility = visibility;
+    visibility = wide.visibility();
+    masks = Masks.of(wide);
     askedType = storedType;
     readType = storedType;
   }
@@ -38,7 +43,9 @@ final class VisibleRead implements InnerTableRead {
   @Override
   public InnerTableRead withReadType(RowType asked) {
     List<DataField> fields = new ArrayList<>(asked.getFields());
-    visibility.columns().stream()
+    List<String> needed = new ArrayList<>(asked.getFieldNames());
+    needed.addAll(visibility.columns());
+    masks.withCounts(needed).stream()
         .filter(column -> !asked.containsField(column))
         .forEach(column -> fields.add(storedType.getField(column)));
     askedType = asked;
@@ -69,6 +76,10 @@ final class VisibleRead implements InnerTableRead {
   public RecordReader<InternalRow> createReader(Split split) throws IOException {
     Predicate visible = WideLayout.predicate(visibility, readType);
     ProjectedRow asked = ProjectedRow.from(IntStream.range(0, askedType.getFieldCount()).toArray());
-    return stored.createReader(split).filter(visible::test).transform(asked::replaceRow);
+    UnaryOperator<InternalRow> masking = masks.over(readType.getFieldNames());
+    RecordReader<InternalRow> rows = stored.createReader(split);
+    return (masks.counts().isEmpty() ? rows : rows.transform(masking))
+        .filter(visible::test)
+        .transform(asked::replaceRow);
   }
 }

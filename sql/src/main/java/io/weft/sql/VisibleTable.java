@@ -1,6 +1,6 @@
 package io.weft.sql;
 
-import io.weft.core.group.Visibility;
+import io.weft.core.group.WideTable;
 import java.util.Map;
 import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.DelegatedFileStoreTable;
@@ -17,16 +17,16 @@ final class VisibleTable extends DelegatedFileStoreTable {
 
   private static final long serialVersionUID = 1L;
 
-  private final Visibility visibility;
+  private final WideTable wide;
 
-  VisibleTable(FileStoreTable stored, Visibility visibility) {
+  VisibleTable(FileStoreTable stored, WideTable wide) {
     super(stored);
-    this.visibility = visibility;
+    this.wide = wide;
   }
 
   @Override
   public InnerTableRead newRead() {
-    return new VisibleRead(wrapped.newRead(), rowType(), visibility);
+    return new VisibleRead(wrapped.newRead(), rowType(), wide);
   }
 
   @Override
@@ -55,6 +55,6 @@ final class VisibleTable extends DelegatedFileStoreTable {
   }
 
   private FileStoreTable over(FileStoreTable stored) {
-    return new VisibleTable(stored, visibility);
+    return new VisibleTable(stored, wide);
   }
 }

@@ -56,7 +56,7 @@ final class WeftCatalog extends FlinkCatalog {
   }
 
   private static List<ProcedureBase> procedures() {
-    return List.of(new PurgeProcedure(), new SharedCompaction());
+    return List.of(new JoinQueryProcedure(), new PurgeProcedure(), new SharedCompaction());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.weft.sql;
 
+import io.weft.core.group.Aggregate;
 import io.weft.core.group.Group;
 import io.weft.core.group.GroupOptions;
 import io.weft.paimon.WideLayout;
@@ -58,6 +59,16 @@ final class WideSchemas {
                 group.optionKey(), table.fullName()));
       }
     }
+    options.forEach(
+        (key, value) -> {
+          if (Aggregate.isOption(key) && !value.equals(table.options().get(key))) {
+            throw new ValidationException(
+                String.format(
+                    "Cannot set '%s' for one statement on %s: what is stored depends on the"
+                        + " function. Remove the hint.",
+                    key, table.fullName()));
+          }
+        });
     options.keySet().removeIf(GroupOptions::isGroup);
     List<Column> columns =
         LogicalTypeConversion.toLogicalType(table.rowType()).getFields().stream()

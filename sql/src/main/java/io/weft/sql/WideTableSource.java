@@ -1,10 +1,12 @@
 package io.weft.sql;
 
 import io.weft.core.group.WideTable;
+import io.weft.paimon.Masks;
 import io.weft.paimon.WideLayout;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.expressions.AggregateExpression;
+import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
 import org.apache.paimon.flink.source.DataTableSource;
@@ -52,6 +54,13 @@ final class WideTableSource extends WeftTableSource {
     super.applyProjection(stored, producedType);
   }
 
+  @Override
+  public Result applyFilters(List<ResolvedExpression> offered) {
+    Result result = super.applyFilters(offered);
+    predicate = Masks.of(wide).onStored(predicate);
+    return result;
+  }
+
   /** Does nothing, as Paimon would count hidden rows. The planner keeps its own limit. */
   @Override
   public void applyLimit(long limit) {}
@@ -65,6 +74,6 @@ final class WideTableSource extends WeftTableSource {
 
   @Override
   protected Table tableForScan() {
-    return new VisibleTable((FileStoreTable) table, wide.visibility());
+    return new VisibleTable((FileStoreTable) table, wide);
   }
 }

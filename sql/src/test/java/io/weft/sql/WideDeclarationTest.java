@@ -62,7 +62,7 @@ class WideDeclarationTest {
           "'rowkind.field' = 'status'",
           "'ignore-delete' = 'true'",
           "'partial-update.remove-record-on-sequence-group' = 'order_ver'",
-          "'fields.amount.aggregate-function' = 'sum'",
+          "'fields.amount.ignore-retract' = 'true'",
           "'fields.default-aggregate-function' = 'sum'",
           "'bucket' = '-2'"
         }) {

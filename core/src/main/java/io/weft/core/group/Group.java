@@ -36,7 +36,7 @@ public record Group(Order order, List<String> leaders, List<String> members)
     members = List.copyOf(members);
   }
 
-  /** The column that names the group. It is NULL exactly when the group is absent. */
+  /** The column that names the group. It reads NULL exactly when the group is absent. */
   public String name() {
     return columns().stream().findFirst().orElse("");
   }

@@ -16,10 +16,22 @@ import org.apache.flink.table.types.logical.RowType;
  * @param name the table's name, for messages
  * @param type the columns that the user sees
  * @param groups in the order in which their columns first appear in the table
+ * @param aggregates the function of each member of an aggregating group
  */
 public record WideTable(
-    String name, RowType type, List<String> key, List<Group> groups, Visibility visibility)
+    String name,
+    RowType type,
+    List<String> key,
+    List<Group> groups,
+    Visibility visibility,
+    Map<String, Aggregate> aggregates)
     implements Serializable {
+
+  /** A table in which no group aggregates. */
+  public WideTable(
+      String name, RowType type, List<String> key, List<Group> groups, Visibility visibility) {
+    this(name, type, key, groups, visibility, Map.of());
+  }
 
   /**
    * Reads and checks the declaration of a table that has {@code weft.join}.
@@ -37,7 +49,13 @@ public record WideTable(
     checkColumns(name, type, key, groups);
     List<Group> ordered =
         groups.stream().sorted(Comparator.comparingInt(g -> firstColumn(type, g))).toList();
-    return new WideTable(name, type, List.copyOf(key), ordered, visibility(name, ordered, options));
+    return new WideTable(
+        name,
+        type,
+        List.copyOf(key),
+        ordered,
+        visibility(name, ordered, options),
+        Aggregate.of(name, type, ordered, options));
   }
 
   /** The error for a declaration that breaks a rule of wide tables. */
@@ -63,6 +81,21 @@ public record WideTable(
   /** One merge rule per group, in the order of {@link #groups()}. */
   public MergeRule[] mergeRules() {
     return groups.stream().map(g -> new MergeRule(g, groupType(g))).toArray(MergeRule[]::new);
+  }
+
+  /** Whether every row counts in the group, rather than the latest alone. */
+  public boolean aggregates(Group group) {
+    return group.members().stream().anyMatch(aggregates::containsKey);
+  }
+
+  /** The group's summed columns. */
+  public List<String> sums(Group group) {
+    return group.members().stream().filter(c -> aggregates.get(c) == Aggregate.SUM).toList();
+  }
+
+  /** How many counts follow the group's columns in a part; see {@link Aggregation}. */
+  public int counts(Group group) {
+    return aggregates(group) ? 1 + sums(group).size() : 0;
   }
 
   private RowType typeOf(List<String> columns) {

@@ -11,7 +11,8 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  *
  * <p>The bytes are the key, then one <em>part</em> per group. The key is a length and a binary row.
  * A part is a tag, a length and a binary row: the group's columns if it sets the group, its
- * sequence alone if it deletes it.
+ * sequence alone if it deletes it. An aggregating group has only parts that set it, with the rows
+ * of an {@link io.weft.core.group.Aggregation}.
  */
 public final class Patch {
 
@@ -65,6 +66,13 @@ public final class Patch {
   /** The size, with its header, of the part that starts at {@code offset}. */
   public static int partSize(byte[] bytes, int offset) {
     return PART_HEADER + Bytes.getInt(bytes, offset + Integer.BYTES);
+  }
+
+  /** Writes a part that sets {@code group} to a row of a {@link RowEncoder}. */
+  public static void putPart(byte[] bytes, int offset, int group, BinaryRowData row) {
+    Bytes.putInt(bytes, offset, tag(group, true));
+    Bytes.putInt(bytes, offset + Integer.BYTES, row.getSizeInBytes());
+    System.arraycopy(RowEncoder.bytesOf(row), 0, bytes, offset + PART_HEADER, row.getSizeInBytes());
   }
 
   static int tag(int group, boolean present) {

@@ -28,7 +28,8 @@ public final class PatchReader {
     rowsByTag = new BinaryRowData[2 * table.groups().size()];
     for (int i = 0; i < table.groups().size(); i++) {
       Group group = table.groups().get(i);
-      rowsByTag[Patch.tag(i, true)] = new BinaryRowData(group.columns().size());
+      rowsByTag[Patch.tag(i, true)] =
+          new BinaryRowData(group.columns().size() + table.counts(group));
       rowsByTag[Patch.tag(i, false)] = new BinaryRowData(group.sequence().size());
     }
   }

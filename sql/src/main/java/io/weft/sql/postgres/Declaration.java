@@ -11,6 +11,7 @@ import static io.weft.sql.postgres.PostgresOptions.TABLE_NAME;
 import static io.weft.sql.postgres.PostgresOptions.URL;
 import static io.weft.sql.postgres.PostgresOptions.USERNAME;
 
+import io.weft.core.group.Aggregate;
 import io.weft.core.group.GroupOptions;
 import io.weft.core.group.WideTable;
 import io.weft.postgres.Dialect;
@@ -56,6 +57,9 @@ record Declaration(
         config.contains(GroupOptions.JOIN)
             ? WideTable.of(name.toString(), type, key, partitionKey, options)
             : null;
+    if (wide != null) {
+      wide.aggregates().forEach((column, function) -> checkRepeatable(id, column, function));
+    }
     Map<String, String> properties =
         new HashMap<>(ConfigurationUtils.getPrefixedKeyValuePairs(PROPERTIES, config));
     config.getOptional(USERNAME).ifPresent(user -> properties.put("user", user));
@@ -75,13 +79,27 @@ record Declaration(
         context);
   }
 
+  private static void checkRepeatable(String id, String column, Aggregate function) {
+    if (function == Aggregate.SUM) {
+      throw new ValidationException(
+          String.format(
+              "Cannot use '%s' = 'sum' on %s: a row store is written at least once, so a retry or"
+                  + " a restart would add an amount twice. Write the result of a GROUP BY into an"
+                  + " arrival group, or use a Paimon table.",
+              Aggregate.optionKey(column), id));
+    }
+  }
+
   private static Configuration check(String id, Map<String, String> options) {
     WeftOptions.check(id, options);
     WeftOptions.checkAmong(
         id,
         options,
         key ->
-            !key.startsWith("weft.") && !key.startsWith(PROPERTIES) && !GroupOptions.isGroup(key),
+            !key.startsWith("weft.")
+                && !key.startsWith(PROPERTIES)
+                && !GroupOptions.isGroup(key)
+                && !(Aggregate.isOption(key) && options.containsKey(GroupOptions.JOIN.key())),
         Stream.concat(ALL.stream(), PostgresOptions.LOG.stream()).toList());
     Configuration config = Configuration.fromMap(options);
     for (ConfigOption<String> required : List.of(URL, TABLE_NAME)) {

@@ -32,9 +32,12 @@ final class Conflicts {
               "(?!false$).*",
               "'weft.join' decides which rows show"),
           new Conflict(
-              "fields\\.(.+\\.|default-)aggregate-function|fields\\..+\\.ignore-retract",
-              ANY,
-              "groups do not aggregate; write the result of a GROUP BY into an arrival group"),
+              "fields\\.default-aggregate-function", ANY, "each column names its own function"),
+          new Conflict("fields\\..+\\.ignore-retract", ANY, "every retraction must count"),
+          new Conflict(
+              "fields\\..+fail-on-overflow",
+              ON,
+              "whether a partial sum overflows depends on batching"),
           new Conflict(
               "fields\\..+\\.default-value", ANY, "an absent group's columns must read NULL"),
           new Conflict("bucket", "-2", "postponed buckets hide what has been written"),

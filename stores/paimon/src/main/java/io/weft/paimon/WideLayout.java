@@ -1,5 +1,6 @@
 package io.weft.paimon;
 
+import io.weft.core.group.Aggregate;
 import io.weft.core.group.Group;
 import io.weft.core.group.GroupOptions;
 import io.weft.core.group.Visibility;
@@ -26,7 +27,8 @@ import org.apache.paimon.types.RowType;
  *
  * <p>Each group becomes a Paimon sequence group over hidden columns: a copy of each sequence column
  * that outlives a delete, then a stamp that breaks ties. All the user's columns are its members, so
- * a delete is an upsert of NULLs.
+ * a delete is an upsert of NULLs. An aggregating group also has hidden counts as members, and a
+ * retraction is an upsert of negative amounts; see {@link Masks}.
  */
 public final class WideLayout {
 
@@ -71,6 +73,26 @@ public final class WideLayout {
     return STAMP + group.name();
   }
 
+  /** The hidden column that counts an aggregating group's rows. */
+  public static String rowsColumn(Group group) {
+    return HIDDEN + "rows_" + group.name();
+  }
+
+  /** The hidden column that counts the values of a summed column that are not NULL. */
+  public static String countColumn(String summed) {
+    return HIDDEN + "count_" + summed;
+  }
+
+  /** The group's hidden counts, in the order of a patch's part. None unless it aggregates. */
+  public static List<String> countColumns(WideTable table, Group group) {
+    return table.aggregates(group)
+        ? Stream.concat(
+                Stream.of(rowsColumn(group)),
+                table.sums(group).stream().map(WideLayout::countColumn))
+            .toList()
+        : List.of();
+  }
+
   /** Checks a declared wide table and returns what to store for it. */
   public static Schema store(String name, Schema declared) {
     WideTable wide = parse(name, declared);
@@ -86,7 +108,11 @@ public final class WideLayout {
         options.put(DICTIONARY + keptColumn(column), "false");
       }
       fields.add(new DataField(++id, stampColumn(group), DataTypes.BIGINT()));
-      Group stored = stored(group);
+      for (String count : countColumns(wide, group)) {
+        fields.add(new DataField(++id, count, DataTypes.BIGINT()));
+        options.put(Aggregate.optionKey(count), Aggregate.SUM.toString());
+      }
+      Group stored = stored(wide, group);
       options.put(stored.optionKey(), stored.optionValue());
       // A new writer starts above the highest stamp, which it finds in these statistics.
       options.put("fields." + stampColumn(group) + ".stats-mode", "full");
@@ -132,7 +158,15 @@ public final class WideLayout {
             null));
   }
 
-  /** The join's visibility over the table's stored row type; empty if it is no wide table. */
+  /** Which of the table's stored values read as NULL. */
+  public static Masks masks(FileStoreTable table) {
+    return isWide(table.options()) ? Masks.of(declaration(table)) : Masks.NONE;
+  }
+
+  /**
+   * The join's visibility over stored rows under their {@link #masks}; empty if it is no wide
+   * table.
+   */
   public static Optional<Predicate> visibility(FileStoreTable table) {
     return isWide(table.options())
         ? Optional.of(predicate(declaration(table).visibility(), table.rowType()))
@@ -156,34 +190,45 @@ public final class WideLayout {
             declared.partitionKeys(),
             declared.options());
     Conflicts.check(name, declared);
+    Map<String, String> owners = new HashMap<>();
     for (Group group : wide.groups()) {
-      for (Group other : wide.groups()) {
-        for (String column : other.sequence()) {
-          if (keptColumn(column).equals(stampColumn(group))) {
-            throw WideTable.invalid(
-                name,
-                "columns `" + column + "` and `" + group.name() + "` need the same hidden column",
-                "Rename one of them");
-          }
+      owners.put(stampColumn(group), group.name());
+      if (wide.aggregates(group)) {
+        owners.put(rowsColumn(group), group.name());
+        wide.sums(group).forEach(column -> owners.put(countColumn(column), column));
+      }
+    }
+    for (Group group : wide.groups()) {
+      for (String column : group.sequence()) {
+        String owner = owners.get(keptColumn(column));
+        if (owner != null) {
+          throw WideTable.invalid(
+              name,
+              "columns `" + column + "` and `" + owner + "` need the same hidden column",
+              "Rename one of them");
         }
       }
     }
     return wide;
   }
 
-  private static Group stored(Group declared) {
+  private static Group stored(WideTable table, Group declared) {
     List<String> hidden =
         Stream.concat(
                 declared.sequence().stream().map(WideLayout::keptColumn),
                 Stream.of(stampColumn(declared)))
             .toList();
-    return new Group(Group.Order.SEQUENCE, hidden, declared.columns());
+    return new Group(
+        Group.Order.SEQUENCE,
+        hidden,
+        Stream.concat(declared.columns().stream(), countColumns(table, declared).stream())
+            .toList());
   }
 
   private static Group declared(Group stored) {
     int sequence = stored.leaders().size() - 1;
     int leaders = Math.max(1, sequence);
-    List<String> columns = stored.members();
+    List<String> columns = stored.members().stream().filter(c -> !isHidden(c)).toList();
     return new Group(
         sequence == 0 ? Group.Order.ARRIVAL : Group.Order.SEQUENCE,
         columns.subList(0, leaders),

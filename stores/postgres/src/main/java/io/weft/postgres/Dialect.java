@@ -95,6 +95,14 @@ public interface Dialect extends Serializable {
       Link link, StoredTable table, List<StoredColumn> written, List<List<Column>> sequences)
       throws SQLException {}
 
+  /** Refuses a write that keeps the lesser or greater value of these columns, if it must. */
+  default void checkAggregates(Link link, List<Column> columns) throws SQLException {}
+
+  /** The stored value of a column, such that it compares as it does in Flink. */
+  default String stored(Column column) {
+    return column.ordered("old." + column.quoted());
+  }
+
   /** Statements that must follow CREATE TABLE in its transaction. */
   default List<String> properties(DeclaredTable table) {
     return List.of();
@@ -120,8 +128,7 @@ public interface Dialect extends Serializable {
    * @param incoming an expression for each of them
    */
   default String guard(List<Column> sequence, List<String> incoming) {
-    List<String> stored =
-        sequence.stream().map(column -> column.ordered("old." + column.quoted())).toList();
+    List<String> stored = sequence.stream().map(this::stored).toList();
     return "(%s IS NULL OR (%s) <= (%s))"
         .formatted(stored.get(0), String.join(", ", stored), String.join(", ", incoming));
   }

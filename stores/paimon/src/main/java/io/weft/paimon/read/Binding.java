@@ -1,6 +1,7 @@
 package io.weft.paimon.read;
 
 import io.weft.core.port.ChangeSink;
+import io.weft.paimon.Masks;
 import io.weft.paimon.WideLayout;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -37,13 +38,16 @@ final class Binding {
   /** The shape's top-level columns in order, then those that only a condition needs. */
   private final List<String> columns;
 
-  /** The query's filter over the table's row type, for pruning. */
+  /** What of the query's filter may prune, over the table's row type. */
   final @Nullable Predicate filter;
 
   /** The filter and the join's visibility, over the columns read. */
   private final @Nullable Predicate condition;
 
-  private final boolean nested;
+  private final UnaryOperator<InternalRow> masking;
+
+  /** Whether the shape's columns differ from those read, being nested or masked. */
+  private final boolean reshaped;
 
   Binding(PaimonQuery query, FileStoreTable table) throws IOException {
     this.query = query;
@@ -55,14 +59,19 @@ final class Binding {
     }
     checkUnchanged(needed);
     List<String> stored = table.rowType().getFieldNames();
-    this.filter = rebind(query.filter, query.table.rowType().getFieldNames(), stored);
+    Predicate asked = rebind(query.filter, query.table.rowType().getFieldNames(), stored);
+    Masks masks = WideLayout.masks(table);
+    this.filter = masks.onStored(asked);
     Predicate visible = WideLayout.visibility(table).orElse(null);
     if (visible != null) {
       needed.addAll(PredicateVisitor.collectFieldNames(visible));
     }
-    this.columns = List.copyOf(needed);
-    this.condition = rebind(PredicateBuilder.andNullable(filter, visible), stored, columns);
-    this.nested = query.paths.stream().anyMatch(path -> path.size() > 1);
+    this.columns = masks.withCounts(needed);
+    this.masking = masks.over(columns);
+    this.condition = rebind(PredicateBuilder.andNullable(asked, visible), stored, columns);
+    this.reshaped =
+        query.paths.stream()
+            .anyMatch(path -> path.size() > 1 || !masks.countsOf(path.get(0)).isEmpty());
   }
 
   org.apache.paimon.types.RowType readType() {
@@ -75,7 +84,7 @@ final class Binding {
 
   /** Whether a row that starts with the columns read passes the filter and is visible. */
   boolean shows(InternalRow row) {
-    return condition == null || condition.test(row);
+    return condition == null || condition.test(masking.apply(row));
   }
 
   /** A part of the {@link #filter}, over the columns read. */
@@ -85,7 +94,7 @@ final class Binding {
 
   /** Turns a row that starts with the columns read into one of the query's shape. */
   UnaryOperator<RowData> newShaping() {
-    return nested ? flattening() : UnaryOperator.identity();
+    return reshaped ? flattening() : UnaryOperator.identity();
   }
 
   /**
@@ -134,9 +143,11 @@ final class Binding {
       getters.add(steps);
     }
     GenericRowData flat = new GenericRowData(getters.size());
+    int[] tops = query.paths.stream().mapToInt(path -> columns.indexOf(path.get(0))).toArray();
     return row -> {
+      InternalRow masked = masking.apply(new FlinkRowWrapper(row));
       for (int i = 0; i < getters.size(); i++) {
-        Object value = row;
+        Object value = masked.isNullAt(tops[i]) ? null : row;
         for (RowData.FieldGetter step : getters.get(i)) {
           value = value == null ? null : step.getFieldOrNull((RowData) value);
         }

@@ -4,10 +4,13 @@ import io.weft.core.group.Group;
 import io.weft.core.group.GroupOptions;
 import java.util.List;
 import java.util.Map;
+import org.apache.paimon.CoreOptions;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.mergetree.compact.MergeFunction;
+import org.apache.paimon.mergetree.compact.aggregate.FieldAggregator;
+import org.apache.paimon.mergetree.compact.aggregate.factory.FieldAggregatorFactory;
 import org.apache.paimon.types.RowKind;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.FieldsComparator;
@@ -33,12 +36,30 @@ final class GroupMerge implements MergeFunction<KeyValue> {
 
   private static final class Plan {
     final int[] sequence;
+
+    /** Those that the latest change sets. */
     final int[] columns;
+
+    /** Those in which every change counts, each with its function. */
+    final int[] aggregated;
+
+    final FieldAggregator[] functions;
     final FieldsComparator order;
 
-    Plan(Group group, RowType type) {
+    Plan(Group group, RowType type, CoreOptions options) {
       sequence = type.getFieldIndices(group.sequence());
-      columns = type.getFieldIndices(group.columns());
+      List<String> folded =
+          group.columns().stream().filter(c -> options.fieldAggFunc(c) != null).toList();
+      columns =
+          type.getFieldIndices(group.columns().stream().filter(c -> !folded.contains(c)).toList());
+      aggregated = type.getFieldIndices(folded);
+      functions =
+          folded.stream()
+              .map(
+                  c ->
+                      FieldAggregatorFactory.create(
+                          type.getField(c).type(), c, options.fieldAggFunc(c), options))
+              .toArray(FieldAggregator[]::new);
       order = UserDefinedSeqComparator.create(type, sequence, true);
     }
 
@@ -57,7 +78,11 @@ final class GroupMerge implements MergeFunction<KeyValue> {
     this.key = type.getFieldIndices(key);
     this.paimon = paimon;
     getters = InternalRowUtils.createFieldGetters(type.getFieldTypes());
-    plans = GroupOptions.groups(options).stream().map(g -> new Plan(g, type)).toArray(Plan[]::new);
+    CoreOptions parsed = CoreOptions.fromMap(options);
+    plans =
+        GroupOptions.groups(options).stream()
+            .map(g -> new Plan(g, type, parsed))
+            .toArray(Plan[]::new);
     row = new GenericRow(getters.length);
   }
 
@@ -88,8 +113,17 @@ final class GroupMerge implements MergeFunction<KeyValue> {
       copy(value, key);
     }
     for (Plan plan : plans) {
-      if (plan.isWrittenBy(value) && plan.order.compare(value, row) >= 0) {
+      if (!plan.isWrittenBy(value)) {
+        continue;
+      }
+      if (plan.order.compare(value, row) >= 0) {
         copy(value, plan.columns);
+      }
+      for (int i = 0; i < plan.aggregated.length; i++) {
+        int column = plan.aggregated[i];
+        row.setField(
+            column,
+            plan.functions[i].agg(row.getField(column), getters[column].getFieldOrNull(value)));
       }
     }
     result.replace(change.key(), change.sequenceNumber(), RowKind.INSERT, row);

@@ -5,6 +5,7 @@ import io.weft.core.group.WideTable;
 import io.weft.core.port.Patch;
 import io.weft.core.port.PatchReader;
 import io.weft.paimon.WideLayout;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -74,7 +75,9 @@ final class StoredRow implements InternalRow {
     for (int i = 0; i < table.groups().size(); i++) {
       Group group = table.groups().get(i);
       int base = PER_GROUP * i;
-      map(stored, group.columns(), base + VALUES);
+      List<String> values = new ArrayList<>(group.columns());
+      values.addAll(WideLayout.countColumns(table, group));
+      map(stored, values, base + VALUES);
       map(stored, group.sequence().stream().map(WideLayout::keptColumn).toList(), base + KEPT);
       map(stored, List.of(WideLayout.stampColumn(group)), base + STAMP);
     }

@@ -120,9 +120,26 @@ public record Hologres() implements Dialect {
             "Combine them into one in the query, or upgrade");
       }
       for (Column column : sequence) {
-        Types.checkOrder(column, link);
+        Types.checkOrder("sequence", column, link);
       }
     }
+  }
+
+  @Override
+  public void checkAggregates(Link link, List<Column> columns) throws SQLException {
+    Version.of(link)
+        .require(
+            Version.EXPRESSIONS,
+            "an aggregate function",
+            "Write the result of a GROUP BY into an arrival group, or upgrade");
+    for (Column column : columns) {
+      Types.checkOrder("aggregated", column, link);
+    }
+  }
+
+  @Override
+  public String stored(Column column) {
+    return "old." + column.quoted();
   }
 
   @Override

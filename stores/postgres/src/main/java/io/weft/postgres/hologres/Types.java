@@ -56,9 +56,11 @@ final class Types {
         : unnests(type) || TIMES.contains(type.name()) || type.shown().equals("roaringbitmap");
   }
 
-  /** A guard cannot name a collation, so a text sequence needs the database's to be Flink's. */
-  static void checkOrder(Column sequence, Link link) throws SQLException {
-    if (!sequence.serverType().isText()) {
+  /**
+   * A guard cannot name a collation, so text that it compares needs the database's to be Flink's.
+   */
+  static void checkOrder(String role, Column column, Link link) throws SQLException {
+    if (!column.serverType().isText()) {
       return;
     }
     String collation =
@@ -66,9 +68,9 @@ final class Types {
     if (!Set.of("C", "POSIX", "C.UTF-8", "C.utf8").contains(collation)) {
       throw new SQLFeatureNotSupportedException(
           String.format(
-              "sequence column `%s` is text, which the database orders by %s and Flink by its"
+              "%s column `%s` is text, which the database orders by %s and Flink by its"
                   + " bytes. Use a number or a time.",
-              sequence.declared().getName(), collation));
+              role, column.declared().getName(), collation));
     }
   }
 

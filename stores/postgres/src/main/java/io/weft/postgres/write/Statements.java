@@ -1,5 +1,6 @@
 package io.weft.postgres.write;
 
+import io.weft.core.group.Aggregate;
 import io.weft.core.group.Group;
 import io.weft.core.group.PlainTable;
 import io.weft.core.group.WideTable;
@@ -14,7 +15,9 @@ import io.weft.postgres.type.ServerType;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -51,6 +54,15 @@ final class Statements {
             .mapToObj(group -> columnsOf(ownSequence(group)))
             .toList();
     dialect.checkWrite(link, binding.stored(), written, sequences);
+    List<Column> aggregated =
+        IntStream.range(0, table.groups().size())
+            .mapToObj(group -> columnsOf(inputs.values(group)))
+            .flatMap(List::stream)
+            .filter(column -> table.aggregates().containsKey(column.declared().getName()))
+            .toList();
+    if (!aggregated.isEmpty()) {
+      dialect.checkAggregates(link, aggregated);
+    }
   }
 
   List<Dml> all() throws IOException {
@@ -72,12 +84,11 @@ final class Statements {
     for (int i = 0; i < parts.size(); i++) {
       int group = i;
       Part part = parts.get(group);
+      Predicate<Change> alone = change -> change.changes(group) && !whole.test(change);
       all.add(
-          upsert(
-              group,
-              part.values,
-              part.sequence,
-              change -> change.changes(group) && !whole.test(change)));
+          table.aggregates(table.groups().get(group))
+              ? upsertAll(List.of(part), alone)
+              : upsert(group, part.values, part.sequence, alone));
     }
     return all;
   }
@@ -94,12 +105,14 @@ final class Statements {
   private Dml upsertAll(List<Part> parts, Predicate<Change> concerns) {
     List<Input> values = new ArrayList<>();
     List<String> set = new ArrayList<>();
-    List<String> guards = new ArrayList<>();
+    Set<String> guards = new LinkedHashSet<>();
     for (Part part : parts) {
-      String guard = part.sequence.isEmpty() ? "TRUE" : guard(part.sequence);
-      guards.add(guard);
+      String latest = part.sequence.isEmpty() ? "TRUE" : guard(part.sequence);
       values.addAll(part.values);
       for (Input input : part.values) {
+        Aggregate function = table.aggregates().get(input.column().declared().getName());
+        String guard = function == null ? latest : guard(input.column(), function);
+        guards.add(guard);
         set.add(
             "%1$s = CASE WHEN %2$s THEN excluded.%1$s ELSE old.%1$s END"
                 .formatted(input.column().quoted(), guard));
@@ -189,6 +202,12 @@ final class Statements {
     return dialect.guard(
         columnsOf(sequence),
         sequence.stream().map(input -> "excluded." + input.column().quoted()).toList());
+  }
+
+  /** The condition under which a value replaces the stored minimum or maximum. */
+  private String guard(Column column, Aggregate function) {
+    return "(old.%1$s IS NULL OR %2$s %3$s excluded.%1$s)"
+        .formatted(column.quoted(), dialect.stored(column), function.keepsGreater() ? "<" : ">");
   }
 
   private Dml delete(Predicate<Change> concerns) throws IOException {

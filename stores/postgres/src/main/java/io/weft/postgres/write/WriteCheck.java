@@ -53,13 +53,19 @@ final class WriteCheck {
       Binding.noteType(column, ", whose values the server would round", mismatches);
     }
     boolean orders =
-        table.groups().stream()
-            .flatMap(group -> group.sequence().stream())
-            .anyMatch(s -> name.equals(wide ? DeclaredTable.hidden(s) : s));
+        table.aggregates().containsKey(name)
+            || table.groups().stream()
+                .flatMap(group -> group.sequence().stream())
+                .anyMatch(s -> name.equals(wide ? DeclaredTable.hidden(s) : s));
     if (orders
         && column.type().is(LogicalTypeFamily.CHARACTER_STRING)
         && !column.serverType().isText()) {
-      Binding.noteType(column, ", and a sequence must be ordered as in Flink", mismatches);
+      Binding.noteType(
+          column,
+          table.aggregates().containsKey(name)
+              ? ", and its minimum or maximum must be as in Flink"
+              : ", and a sequence must be ordered as in Flink",
+          mismatches);
     }
   }
 

@@ -25,6 +25,8 @@ final class FixedPlan {
       Pattern.compile(
           "INSERT INTO \\S+ (?:\\((?<columns>.*?)\\) )?(?:VALUES \\((?<values>.*?)\\)|SELECT (?<arrays>.*?))"
               + "(?: ON CONFLICT \\((?<key>.*?)\\) DO (?:NOTHING|UPDATE SET (?<set>.*?)(?: WHERE (?<guard>.*))?))?");
+  private static final Pattern CHOICE =
+      Pattern.compile("CASE WHEN (?:(?!SELECT|COLLATE).)*? THEN (excluded\\.\\w+) ELSE \\w+ END");
   private static final Pattern BY_KEY =
       Pattern.compile(
           "(?:DELETE FROM \\S+|UPDATE \\S+ SET (?<set>.*?)|SELECT (?<columns>[\\w, ]+) FROM \\S+) WHERE (?<where>.*)");
@@ -80,7 +82,7 @@ final class FixedPlan {
   }
 
   private static void checkInsert(String sql, Table table, boolean expressions) {
-    Matcher parts = INSERT.matcher(sql);
+    Matcher parts = INSERT.matcher(expressions ? CHOICE.matcher(sql).replaceAll("$1") : sql);
     need(parts.matches(), "unknown shape");
     List<String> columns =
         parts.group("columns") == null
