@@ -36,10 +36,11 @@ public final class WideWriter {
   /** The patches for an insert's {@code rows}, which have all the table's columns. */
   public static DataStream<Patch> patches(DataStream<RowData> rows, Insert insert) {
     var patches =
-        rows.transform(
-            "WeftPatch" + insert.groups().stream().map(Group::name).toList(),
-            PatchType.INSTANCE,
-            new PatchOperator(insert));
+        Uncopied.of(rows)
+            .transform(
+                "WeftPatch" + insert.groups().stream().map(Group::name).toList(),
+                PatchType.INSTANCE,
+                new PatchOperator(insert));
     // Any other parallelism would deal a key's rows out to several subtasks.
     patches
         .getTransformation()
