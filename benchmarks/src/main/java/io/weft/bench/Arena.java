@@ -16,9 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.data.RowData;
 
 /** A fresh SQL session and an empty directory, with the settings that all contenders share. */
 final class Arena implements AutoCloseable {
@@ -113,6 +117,19 @@ final class Arena implements AutoCloseable {
     session.execute("CREATE TABLE %s (%s)".formatted(name, Field.ddl(fields)));
   }
 
+  /** Declares a table whose own sink, made by {@code front}, ends in the tally's. */
+  void sink(
+      String name,
+      List<Field> fields,
+      List<Field> key,
+      Tally tally,
+      Function<Sink<RowData>, DynamicTableSink> front) {
+    tables.sink(name, tally::drain, front);
+    session.execute(
+        "CREATE TABLE %s (%s, PRIMARY KEY (%s) NOT ENFORCED)"
+            .formatted(name, Field.ddl(fields), Field.names("", key)));
+  }
+
   /** Opens a warehouse, through Paimon's catalog or Weft's, as the database {@code lake.db}. */
   void lake(String catalogType, Path warehouse) {
     session.execute(
@@ -122,19 +139,37 @@ final class Arena implements AutoCloseable {
   }
 
   void table(String name, List<Field> fields, List<Field> key, Map<String, String> options) {
-    create("TABLE IF NOT EXISTS " + name, fields, key, options);
+    table(name, fields, key, List.of(), options);
+  }
+
+  void table(
+      String name,
+      List<Field> fields,
+      List<Field> key,
+      List<Field> partitionKey,
+      Map<String, String> options) {
+    create("TABLE IF NOT EXISTS " + name, fields, key, partitionKey, options);
   }
 
   /** Declares a table of the connector that its options name. */
   void connect(String name, List<Field> fields, List<Field> key, Map<String, String> options) {
-    create("TEMPORARY TABLE " + name, fields, key, options);
+    create("TEMPORARY TABLE " + name, fields, key, List.of(), options);
   }
 
   private void create(
-      String what, List<Field> fields, List<Field> key, Map<String, String> options) {
+      String what,
+      List<Field> fields,
+      List<Field> key,
+      List<Field> partitionKey,
+      Map<String, String> options) {
+    String partitions =
+        partitionKey.isEmpty()
+            ? ""
+            : "PARTITIONED BY (%s)".formatted(Field.names("", partitionKey));
     session.execute(
-        "CREATE %s (%s, PRIMARY KEY (%s) NOT ENFORCED) WITH (%s)"
-            .formatted(what, Field.ddl(fields), Field.names("", key), options(options)));
+        "CREATE %s (%s, PRIMARY KEY (%s) NOT ENFORCED) %s WITH (%s)"
+            .formatted(
+                what, Field.ddl(fields), Field.names("", key), partitions, options(options)));
   }
 
   /** Reads a table back for its checksum, in batch mode, which then stays set. */

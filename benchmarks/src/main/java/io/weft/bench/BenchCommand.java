@@ -28,8 +28,8 @@ public final class BenchCommand implements Subcommand {
 
   private record Run(Workload workload, Settings settings) {}
 
-  /** It wants a JVM of its own, with a small heap. */
-  private static final String ON_REQUEST = "large";
+  /** The first wants a JVM of its own with a small heap, and both take minutes for one run. */
+  private static final List<String> ON_REQUEST = List.of("large", "lineitem");
 
   private static final Map<String, Kind> WORKLOADS = new LinkedHashMap<>();
 
@@ -39,9 +39,12 @@ public final class BenchCommand implements Subcommand {
     WORKLOADS.put("non-key", new Kind(NonKeyLookup::new, sized(1_200_000, 5)));
     WORKLOADS.put("slots", new Kind(SlotsLookup::new, sized(2_000_000, 1)));
     WORKLOADS.put("refresh", new Kind(RefreshWorkload::new, sized(800_000, 1)));
-    WORKLOADS.put(ON_REQUEST, new Kind(LargeLookup::new, LargeLookup::defaults));
+    WORKLOADS.put("large", new Kind(LargeLookup::new, LargeLookup::defaults));
     WORKLOADS.put("scattered", wide(Arrival.SCATTERED));
     WORKLOADS.put("bursty", wide(Arrival.BURSTY));
+    WORKLOADS.put("hand-over", new Kind(HandOverWorkload::new, HandOverWorkload::defaults));
+    WORKLOADS.put("ten-streams", new Kind(TenStreams::new, sized(50_000, 1)));
+    WORKLOADS.put("lineitem", new Kind(LineitemWorkload::new, LineitemWorkload::defaults));
     WORKLOADS.put("pg-lookup", new Kind(PostgresLookup::uncached, sized(1_000_000, 1)));
     WORKLOADS.put("pg-latency", new Kind(PostgresLookup::distant, sized(1_000_000, 1)));
     WORKLOADS.put("pg-full", new Kind(PostgresLookup::full, sized(1_000_000, 5)));
@@ -60,9 +63,9 @@ public final class BenchCommand implements Subcommand {
       paramLabel = "WORKLOAD",
       showDefaultValue = Visibility.ALWAYS,
       description =
-          "The workloads to run. One more is large. Some have smaller defaults than those below.")
+          "The workloads to run. Two more are large and lineitem. Some have smaller defaults than those below.")
   List<String> names =
-      WORKLOADS.keySet().stream().filter(name -> !name.equals(ON_REQUEST)).toList();
+      WORKLOADS.keySet().stream().filter(name -> !ON_REQUEST.contains(name)).toList();
 
   @Mixin Settings settings;
 

@@ -3,6 +3,8 @@ package io.weft.bench;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.sql.Date;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -18,6 +20,7 @@ record Field(String name, Type type) implements Serializable {
     BIGINT("BIGINT", "bigint"),
     STRING("STRING", "text"),
     INT("INT", "integer"),
+    DATE("DATE", "date"),
     MONEY("DECIMAL(15, 2)", "numeric(15, 2)");
 
     final String flink;
@@ -33,7 +36,7 @@ record Field(String name, Type type) implements Serializable {
       return switch (this) {
         case BIGINT -> Long.valueOf(random >>> 40);
         case STRING -> text(random, 6);
-        case INT -> Integer.valueOf((int) (random >>> 54));
+        case INT, DATE -> Integer.valueOf((int) (random >>> 54));
         case MONEY -> money(random >>> 40);
       };
     }
@@ -42,7 +45,7 @@ record Field(String name, Type type) implements Serializable {
       return switch (this) {
         case BIGINT -> row.getLong(position);
         case STRING -> row.getString(position).hashCode();
-        case INT -> row.getInt(position);
+        case INT, DATE -> row.getInt(position);
         case MONEY -> row.getDecimal(position, 15, 2).toUnscaledLong();
       };
     }
@@ -53,6 +56,7 @@ record Field(String name, Type type) implements Serializable {
         case BIGINT -> Long.valueOf(row.getLong(position));
         case STRING -> row.getString(position).toString();
         case INT -> Integer.valueOf(row.getInt(position));
+        case DATE -> Date.valueOf(LocalDate.ofEpochDay(row.getInt(position)));
         case MONEY -> row.getDecimal(position, 15, 2).toBigDecimal();
       };
     }
@@ -62,6 +66,7 @@ record Field(String name, Type type) implements Serializable {
           ? null
           : switch (this) {
             case BIGINT, INT -> value;
+            case DATE -> Integer.valueOf((int) ((Date) value).toLocalDate().toEpochDay());
             case STRING -> StringData.fromString((String) value);
             case MONEY -> DecimalData.fromBigDecimal((BigDecimal) value, 15, 2);
           };
@@ -111,8 +116,12 @@ record Field(String name, Type type) implements Serializable {
 
   /** The join condition on these columns between the tables {@code l} and {@code r}. */
   static String equal(List<Field> fields) {
+    return equal(fields, "l", "r");
+  }
+
+  static String equal(List<Field> fields, String left, String right) {
     return fields.stream()
-        .map(f -> "l." + f.name + " = r." + f.name)
+        .map(f -> left + "." + f.name + " = " + right + "." + f.name)
         .collect(Collectors.joining(" AND "));
   }
 }

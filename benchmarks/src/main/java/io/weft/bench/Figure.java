@@ -68,8 +68,22 @@ record Figure(
         decimal("%,.0f ns"));
   }
 
+  /** Rows of the output for each minute of wall time. */
+  static Figure perMinute(String name) {
+    return median(
+        name,
+        sample -> 60.0 * (double) sample.output().checksum().rows() / sample.wallSeconds(),
+        decimal("%,.0f"));
+  }
+
   static Figure rows(String name) {
     return median(name, sample -> (double) sample.output().checksum().rows(), decimal("%,.0f"));
+  }
+
+  /** A time for each of {@code operations}. */
+  static Figure cost(String name, ToDoubleFunction<Sample> seconds, long operations) {
+    return median(
+        name, sample -> seconds.applyAsDouble(sample) * 1e9 / operations, decimal("%,.0f ns"));
   }
 
   /** A time less the floor's, for each of {@code operations}. */

@@ -10,6 +10,7 @@ record Plan(List<String> operators) {
   private static final List<String> COSTLY =
       List.of(
           "Join",
+          "MultiJoin",
           "LookupJoin",
           "Deduplicate",
           "Rank",

@@ -48,7 +48,7 @@ final class PostgresWide extends PostgresWorkload {
   /** A sink for each stream, since one has only one guard. */
   private Trial holo(Arena arena, int threads, int batch) {
     createTable();
-    for (Streams.Updates stream : List.of(streams.left, streams.right)) {
+    for (Streams.Updates stream : streams.all) {
       Map<String, String> options = HoloTables.options(url(), TABLE, threads, batch);
       options.put(HoloTables.GUARD, stream.version.name());
       arena.connect(sinkOf(stream), stream.fields(), streams.key, options);

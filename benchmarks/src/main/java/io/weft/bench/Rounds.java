@@ -52,10 +52,10 @@ record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
         arena.note(Figure.SERVER_CPU, arena.serverCpuSeconds() - serverCpu);
       }
       Tally output = trial.output().get();
-      if (!output.checksum().equals(trial.expected())) {
+      if (!output.checksum().equals(trial.expected().get())) {
         throw new IllegalStateException(
             "Cannot accept the answer of %s: %s, where the right one has %s."
-                .formatted(contender.name(), output.checksum(), trial.expected()));
+                .formatted(contender.name(), output.checksum(), trial.expected().get()));
       }
       return new Sample(cost, footprint.peak(), output, arena.readings());
     } finally {

@@ -3,10 +3,11 @@ package io.weft.bench;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** Two {@link Streams} merged by key into one Paimon table with no changelog producer. */
-final class WideWorkload implements Workload {
-  private static final String PARTIAL_UPDATE = "Paimon's partial update";
+/** {@link Streams} merged by key into one Paimon table with no changelog producer. */
+class WideWorkload implements Workload {
+  static final String PARTIAL_UPDATE = "Paimon's partial update";
   private static final String TABLE = "lake.db.wide";
 
   private final Settings settings;
@@ -14,9 +15,13 @@ final class WideWorkload implements Workload {
   private final Streams streams;
 
   WideWorkload(Settings settings, Arrival arrival) {
+    this(settings, arrival, new Streams(settings, arrival));
+  }
+
+  WideWorkload(Settings settings, Arrival arrival, Streams streams) {
     this.settings = settings;
     this.arrival = arrival;
-    streams = new Streams(settings, arrival);
+    this.streams = streams;
   }
 
   @Override
@@ -26,6 +31,10 @@ final class WideWorkload implements Workload {
 
   @Override
   public List<Contender> contenders() {
+    return Stream.concat(merges().stream(), joins().stream()).toList();
+  }
+
+  private List<Contender> merges() {
     return List.of(
         new Contender("floor", Contender.FLOOR, streams::floor),
         new Contender("weft", Contender.WEFT, this::weft),
@@ -33,9 +42,15 @@ final class WideWorkload implements Workload {
         new Contender(
             "paimon-local-merge",
             PARTIAL_UPDATE,
-            arena -> partialUpdate(arena, Map.of("local-merge-buffer-size", "64 mb"))),
-        new Contender("join", Streams.JOIN, arena -> join(arena, false)),
-        new Contender("join-mini-batch", Streams.JOIN, arena -> join(arena, true)));
+            arena -> partialUpdate(arena, Map.of("local-merge-buffer-size", "64 mb"))));
+  }
+
+  /** The contenders that keep the streams in Flink's state. */
+  List<Contender> joins() {
+    return List.of(
+        new Contender("join", Streams.JOIN, arena -> join(arena, Streams.tuneJoin(arena, false))),
+        new Contender(
+            "join-mini-batch", Streams.JOIN, arena -> join(arena, Streams.tuneJoin(arena, true))));
   }
 
   @Override
@@ -53,20 +68,11 @@ final class WideWorkload implements Workload {
     Map<String, String> options = streams.sequenceGroups();
     options.put("merge-engine", "partial-update");
     options.putAll(tuning);
-    String sql =
-        "INSERT INTO %s SELECT %s, %s FROM a UNION ALL SELECT %s, %s, %s FROM b"
-            .formatted(
-                TABLE,
-                streams.left.columns(),
-                Field.nulls(streams.right.group),
-                Field.names("", streams.key),
-                Field.nulls(streams.left.group),
-                Field.names("", streams.right.group));
+    String sql = streams.union(TABLE, Streams.Updates::padded);
     return into(arena, "paimon", options, sql, Plan.with("Union"));
   }
 
-  private Trial join(Arena arena, boolean miniBatch) {
-    Plan plan = Streams.tuneJoin(arena, miniBatch);
+  Trial join(Arena arena, Plan plan) {
     return into(arena, "paimon", new HashMap<>(), streams.join(TABLE), plan);
   }
 
@@ -81,7 +87,7 @@ final class WideWorkload implements Workload {
 
   @Override
   public List<Figure> figures() {
-    return List.of(Figure.ownCost("own cost", Sample::wallSeconds, 2L * settings.rows));
+    return List.of(Figure.ownCost("own cost", Sample::wallSeconds, streams.updates()));
   }
 
   @Override

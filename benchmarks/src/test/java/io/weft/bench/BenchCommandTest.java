@@ -92,6 +92,33 @@ class BenchCommandTest {
   }
 
   @Test
+  void bothWidthsHandOverTheLastUpdates() {
+    assertRuns("hand-over");
+
+    assertThat(out.toString())
+        .contains("| floor ", "| 10-columns ", "| 200-columns ", "object reuse off")
+        .contains("own CPU, against 10 columns")
+        .doesNotContain("not measured");
+  }
+
+  @Test
+  void everyMergeOfTenStreamsGivesTheRightAnswer() {
+    assertRuns("ten-streams --contenders weft,paimon-partial,multi-join");
+
+    assertThat(out.toString())
+        .contains("10 streams of 1,000 updates into 200 columns")
+        .contains("against the multi-join (multi-join)", "partial update (paimon-partial)");
+  }
+
+  @Test
+  void everyLoadOfLineitemGivesTheRightAnswer() {
+    assertRuns("lineitem --parallelism 1");
+
+    assertThat(out.toString())
+        .contains("| floor ", " rows a minute |", "wall, against Paimon (paimon)");
+  }
+
+  @Test
   void runsOnlyTheChosenContenders() {
     assertRuns("bursty --contenders weft --keys string --parallelism 2 --object-reuse false");
 

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -17,6 +19,7 @@ import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
@@ -47,6 +50,12 @@ public final class LocalTables extends GenericInMemoryCatalog {
     sinks.put(table, new Write(share(drains)));
   }
 
+  /** Binds a sink of the caller's, which {@code front} builds on the one that fills the drains. */
+  public void sink(
+      String table, Supplier<Drain> drains, Function<Sink<RowData>, DynamicTableSink> front) {
+    sinks.put(table, front.apply(new DrainSink(share(drains))));
+  }
+
   private <T> Shared<T> share(T object) {
     Shared<T> handle = new Shared<>(object);
     shared.add(handle);
@@ -71,7 +80,7 @@ public final class LocalTables extends GenericInMemoryCatalog {
 
     @Override
     public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
-      return bound(sinks, context);
+      return bound(sinks, context).copy();
     }
 
     private static <T> T bound(Map<String, T> tables, DynamicTableFactory.Context context) {
