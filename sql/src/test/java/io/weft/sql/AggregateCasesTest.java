@@ -75,6 +75,35 @@ class AggregateCasesTest {
             """);
   }
 
+  /** Both jobs compact, and a sum would show any file that was lost or merged twice. */
+  @Test
+  void sumsAcrossJobsAndAPurge() {
+    String options = ", 'bucket' = '1', 'num-sorted-run.compaction-trigger' = '2'";
+    Session sql = lake.streaming(1).execute(ddl("t", "INT", "sum", options));
+    Script adds = sql.script("adds", "id INT, qty INT", Script.Mode.CDC);
+    Script takes = sql.script("takes", "id INT, qty INT", Script.Mode.CDC);
+    Job adding = sql.start("INSERT INTO t SELECT id, TRUE, qty FROM adds");
+    Job taking = sql.start("INSERT INTO t SELECT id, TRUE, qty FROM takes");
+    // Key 2 is gone. The retractions of keys 3 and 4 have overtaken their rows.
+    adds.insert(2, 5).insert(4, 7);
+    takes.delete(2, 5).delete(3, 6).delete(4, 1);
+    for (int round = 0; round < 6; round++) {
+      adds.insert(1, 100).insert(1, 1);
+      takes.delete(1, 1);
+      adding.await(() -> adds.isRead() && takes.isRead());
+      adding.checkpoint();
+      taking.checkpoint();
+    }
+    adding.stopWithSavepoint(lake.directory());
+    taking.stopWithSavepoint(lake.directory());
+
+    Session batch = lake.batch();
+    assertThat(batch.call("sys.weft_purge('default.t')")).isEqualTo("1, 0");
+    batch.execute("INSERT INTO t VALUES (3, TRUE, 6), (3, TRUE, 2), (4, TRUE, 1)");
+    assertThat(batch.rows("SELECT id, qty FROM t"))
+        .containsExactlyInAnyOrder("1, 600", "3, 2", "4, 7");
+  }
+
   @Test
   void refusesWhatDependsOnBatchingOrReplay() {
     Session sql =

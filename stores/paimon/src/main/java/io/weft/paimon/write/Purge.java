@@ -1,7 +1,7 @@
 package io.weft.paimon.write;
 
 import io.weft.core.group.Group;
-import io.weft.core.group.Visibility;
+import io.weft.core.group.WideTable;
 import io.weft.paimon.WideLayout;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -20,13 +20,16 @@ import org.apache.paimon.io.CompactIncrement;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.io.DataIncrement;
 import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.sink.CommitMessage;
 import org.apache.paimon.table.sink.CommitMessageImpl;
 import org.apache.paimon.table.sink.TableCommitImpl;
 import org.apache.paimon.table.sink.TableWriteImpl;
 import org.apache.paimon.table.source.DataSplit;
+import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.CloseableIterator;
+import org.apache.paimon.utils.TypeUtils;
 
 /**
  * Removes the rows of a wide table whose groups are all absent. A Flink job rewrites the files that
@@ -63,8 +66,28 @@ public final class Purge implements Serializable {
           "its compactions write deletion vectors, lookups or a changelog, which a purge would bypass."
               + " Drop old partitions instead");
     }
-    List<String> groups = WideLayout.declaration(table).groups().stream().map(Group::name).toList();
-    inUse = WideLayout.predicate(new Visibility(groups, false), table.rowType());
+    inUse = inUse(WideLayout.declaration(table), table.rowType());
+  }
+
+  /**
+   * An aggregating group is empty when all its sums and counts are 0. Otherwise it is present, or
+   * holds a retraction that has overtaken its row.
+   */
+  private static Predicate inUse(WideTable wide, RowType stored) {
+    PredicateBuilder builder = new PredicateBuilder(stored);
+    List<Predicate> tests = new ArrayList<>();
+    for (Group group : wide.groups()) {
+      if (!wide.aggregates(group)) {
+        tests.add(builder.isNotNull(stored.getFieldIndex(group.name())));
+      }
+      List<String> sums = new ArrayList<>(wide.sums(group));
+      sums.addAll(WideLayout.countColumns(wide, group));
+      for (int column : stored.getFieldIndices(sums)) {
+        Object zero = TypeUtils.castFromString("0", stored.getTypeAt(column));
+        tests.add(builder.notEqual(column, zero));
+      }
+    }
+    return PredicateBuilder.or(tests);
   }
 
   /** Whether a snapshot is a purge's, which moves no key to another bucket. */
