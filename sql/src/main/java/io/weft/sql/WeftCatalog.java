@@ -3,6 +3,7 @@ package io.weft.sql;
 import io.weft.changelog.ChangelogTable;
 import io.weft.paimon.WideLayout;
 import io.weft.paimon.write.SharedCompaction;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,6 +11,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
@@ -18,12 +20,14 @@ import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.factories.CatalogFactory;
 import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.procedures.Procedure;
+import org.apache.paimon.CoreOptions;
 import org.apache.paimon.flink.DataCatalogTable;
 import org.apache.paimon.flink.FlinkCatalog;
 import org.apache.paimon.flink.FlinkCatalogFactory;
 import org.apache.paimon.flink.procedure.ProcedureBase;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.schema.Schema;
+import org.apache.paimon.table.FileStoreTable;
 
 /** Paimon's catalog, with wide tables shown as they were declared and Weft's table factory. */
 final class WeftCatalog extends FlinkCatalog {
@@ -56,7 +60,12 @@ final class WeftCatalog extends FlinkCatalog {
   }
 
   private static List<ProcedureBase> procedures() {
-    return List.of(new JoinQueryProcedure(), new PurgeProcedure(), new SharedCompaction());
+    return List.of(
+        new AdoptProcedure(),
+        new UnadoptProcedure(),
+        new JoinQueryProcedure(),
+        new PurgeProcedure(),
+        new SharedCompaction());
   }
 
   @Override
@@ -66,7 +75,13 @@ final class WeftCatalog extends FlinkCatalog {
 
   @Override
   public CatalogBaseTable getTable(ObjectPath path, long timestamp) throws TableNotExistException {
-    return declared(super.getTable(path, timestamp));
+    // Paimon would pair that time's columns with today's groups, so a wide table keeps today's.
+    if (getTable(path) instanceof DataCatalogTable table && WideLayout.isWide(table.getOptions())) {
+      Map<String, String> options = new HashMap<>(table.getOptions());
+      options.put(CoreOptions.SCAN_TIMESTAMP_MILLIS.key(), Long.toString(timestamp));
+      return table.copy(options);
+    }
+    return super.getTable(path, timestamp);
   }
 
   /** A table of a newer layout shows as it is stored: it can be dropped, but not used. */
@@ -102,11 +117,9 @@ final class WeftCatalog extends FlinkCatalog {
   @Override
   public void alterTable(ObjectPath path, CatalogBaseTable altered, boolean ignoreIfNotExists)
       throws TableNotExistException {
-    if (tableExists(path)) {
-      Alterations.check(path.getFullName(), getTable(path), altered, List.of());
+    if (!alterWide(path, altered, List.of())) {
+      super.alterTable(path, altered, ignoreIfNotExists);
     }
-    // Paimon compares the new options with those of getTable, so hidden ones stay as they are.
-    super.alterTable(path, altered, ignoreIfNotExists);
   }
 
   @Override
@@ -116,9 +129,39 @@ final class WeftCatalog extends FlinkCatalog {
       List<TableChange> changes,
       boolean ignoreIfNotExists)
       throws TableNotExistException {
-    if (tableExists(path)) {
-      Alterations.check(path.getFullName(), getTable(path), altered, changes);
+    if (!alterWide(path, altered, changes)) {
+      super.alterTable(path, altered, changes, ignoreIfNotExists);
     }
-    super.alterTable(path, altered, changes, ignoreIfNotExists);
+  }
+
+  /** Alters the table if it is wide, and otherwise only checks the change. */
+  private boolean alterWide(ObjectPath path, CatalogBaseTable altered, List<TableChange> changes)
+      throws TableNotExistException {
+    String name = path.getFullName();
+    if (!tableExists(path)) {
+      return false;
+    }
+    if (!(getTable(path) instanceof DataCatalogTable current
+        && current.table() instanceof FileStoreTable stored
+        && stored.options().containsKey(WideLayout.VERSION_KEY))) {
+      Alterations.checkPlain(name, altered.getOptions());
+      return false;
+    }
+    if (!(altered instanceof ResolvedCatalogTable resolved)) {
+      throw Alterations.refusal(
+          name, "run ALTER TABLE", "the new table is not resolved", "Use SQL");
+    }
+    // Options made from a cached declaration would undo another session's change.
+    if (stored.schemaManager().latest().orElseThrow().id() != stored.schema().id()) {
+      catalog().invalidateTable(toIdentifier(path));
+      throw Alterations.refusal(
+          name,
+          "run ALTER TABLE",
+          "another session has just changed it",
+          "Run the statement again");
+    }
+    Alterations forPaimon = Alterations.of(current, resolved, changes);
+    super.alterTable(path, forPaimon.table(), forPaimon.changes(), false);
+    return true;
   }
 }

@@ -54,8 +54,8 @@ final class WideSchemas {
       if (!groups.contains(group)) {
         throw new ValidationException(
             String.format(
-                "Cannot set '%s' for one statement on %s: a wide table's groups are fixed when it"
-                    + " is created. Remove the hint.",
+                "Cannot set '%s' for one statement on %s: only ALTER TABLE changes a wide"
+                    + " table's groups. Remove the hint.",
                 group.optionKey(), table.fullName()));
       }
     }

@@ -80,11 +80,10 @@ class WideDeclarationTest {
             Map.entry("INSERT OVERWRITE wide SELECT * FROM wide", "Cannot run INSERT OVERWRITE on"),
             Map.entry("DELETE FROM wide", "Cannot run DELETE on default.wide"),
             Map.entry("UPDATE wide SET status = 'b'", "Cannot run UPDATE on default.wide"),
-            Map.entry("ALTER TABLE wide ADD note STRING", "Cannot add column `note`"),
-            Map.entry("ALTER TABLE wide DROP amount", "Cannot drop column `amount`"),
-            Map.entry("ALTER TABLE wide RENAME pay_ver TO v", "Cannot rename column `pay_ver`"),
-            Map.entry(
-                "ALTER TABLE wide MODIFY pay_ver STRING", "type of sequence column `pay_ver`"),
+            Map.entry("ALTER TABLE wide ADD note INT NOT NULL", "Cannot add column `note`"),
+            Map.entry("ALTER TABLE wide DROP pay_ver", "Drop the whole group"),
+            Map.entry("ALTER TABLE wide RENAME pay_ver TO _weft_v", "prefix of hidden"),
+            Map.entry("ALTER TABLE wide MODIFY pay_ver STRING", "change the type of a sequence"),
             Map.entry("ALTER TABLE wide MODIFY amount INT NOT NULL", "`amount` is NOT NULL"),
             Map.entry("ALTER TABLE wide RESET ('weft.join')", "Cannot reset 'weft.join'"),
             Map.entry("ALTER TABLE wide RESET ('merge-engine')", "Cannot reset 'merge-engine'"),
@@ -93,7 +92,7 @@ class WideDeclarationTest {
                 "Cannot reset 'weft.layout-version'"),
             Map.entry(
                 "ALTER TABLE wide SET ('fields.pay_ver.sequence-group' = '')",
-                "Cannot set 'fields.pay_ver"),
+                "[pay_ver, amount] must stay in it"),
             Map.entry(
                 "ALTER TABLE wide SET ('ignore-delete' = 'true')", "'ignore-delete' = 'true'"),
             Map.entry("ALTER TABLE plain SET ('weft.join' = 'left')", "Cannot set 'weft.join'"),

@@ -66,6 +66,30 @@ class StartTest {
   }
 
   @Test
+  void theStatementsInTheMessageAddAStream() {
+    String ddl =
+        "CREATE TEMPORARY TABLE %s (id INT PRIMARY KEY NOT ENFORCED, status STRING, ov BIGINT%s) WITH (%s, 'weft.join' = 'left', 'weft.create-table' = 'true', 'fields.ov.sequence-group' = 'status'%s)";
+    Session sql =
+        lake.streaming(1)
+            .execute(
+                ddl.formatted("narrow", "", db.options("t"), ""),
+                ddl.formatted(
+                    "wider",
+                    ", amount INT, pv BIGINT",
+                    db.options("t"),
+                    ", 'fields.pv.sequence-group' = 'amount'"),
+                "INSERT INTO narrow VALUES (1, 'a', 1)");
+    String insert = "INSERT INTO wider (id, amount, pv) VALUES (1, 7, 1)";
+
+    String message = rootMessage(() -> sql.execute(insert));
+    db.execute(message.substring(message.indexOf('\n')));
+
+    sql.execute(insert, "INSERT INTO narrow VALUES (1, 'b', 2)");
+    assertThat(db.rows("SELECT id, status, ov, amount, pv FROM t"))
+        .containsExactly("1, b, 2, 7, 1");
+  }
+
+  @Test
   void aMissingTableGetsItsCreateStatementAndALookupFailsBeforeItsFirstProbe() {
     Session sql =
         lake.streaming(1)

@@ -161,6 +161,10 @@ final class Binding {
     if (!table.primaryKeys().equals(query.table.primaryKeys())) {
       throw changed("its primary key is now " + table.primaryKeys());
     }
+    Optional<String> drift = Drift.between(query.table, table, needed);
+    if (drift.isPresent()) {
+      throw changed(drift.get());
+    }
     for (String column : needed) {
       if (!table.rowType().containsField(column)) {
         throw changed("column '" + column + "' is gone");

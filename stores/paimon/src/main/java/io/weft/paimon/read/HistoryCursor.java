@@ -128,6 +128,19 @@ final class HistoryCursor implements TableHistory.Cursor {
                   + " with no hint that sets them.",
               history.name()));
     }
+    if (latest.table.schema().id() > plan.schema()) {
+      Optional<String> drift =
+          Drift.between(
+              table.copy(table.schemaManager().schema(plan.schema())),
+              table.copy(Version.latestSchema(history.query())),
+              latest.binding.readType().getFieldNames());
+      if (drift.isPresent()) {
+        throw new IOException(
+            String.format(
+                "Cannot follow %s: %s. Start the query anew, without its state.",
+                history.name(), drift.get()));
+      }
+    }
     checkedSchema = latest.table.schema().id();
   }
 

@@ -23,17 +23,19 @@ record PaimonHistory(PaimonQuery query) implements TableHistory {
    *
    * @param buckets by how many keys are dealt to slices; not positive if they are not fixed
    * @param producer whose changelog is read; none if before-images are derived
+   * @param schema the id of the schema under which the first rows were emitted
    */
-  record Plan(int buckets, CoreOptions.ChangelogProducer producer) {
+  record Plan(int buckets, CoreOptions.ChangelogProducer producer, long schema) {
     static Plan parse(String text) {
-      int space = text.indexOf(' ');
+      String[] parts = text.split(" ", -1);
       return new Plan(
-          Integer.parseInt(text.substring(0, space)),
-          CoreOptions.ChangelogProducer.valueOf(text.substring(space + 1)));
+          Integer.parseInt(parts[0]),
+          CoreOptions.ChangelogProducer.valueOf(parts[1]),
+          Long.parseLong(parts[2]));
     }
 
     String text() {
-      return buckets + " " + producer.name();
+      return buckets + " " + producer.name() + " " + schema;
     }
 
     boolean derives() {
@@ -95,7 +97,8 @@ record PaimonHistory(PaimonQuery query) implements TableHistory {
             stored.bucket(),
             ProducedSteps.suit(table, stored)
                 ? stored.changelogProducer()
-                : CoreOptions.ChangelogProducer.NONE);
+                : CoreOptions.ChangelogProducer.NONE,
+            Version.latestSchema(query).id());
     return new Mark(plan.text(), commit, start.withRows());
   }
 

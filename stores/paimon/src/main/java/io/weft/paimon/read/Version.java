@@ -1,9 +1,11 @@
 package io.weft.paimon.read;
 
+import io.weft.core.group.GroupOptions;
 import io.weft.core.port.Buckets;
 import io.weft.core.port.ChangeSink;
 import io.weft.core.port.Commit;
 import io.weft.core.port.RowSink;
+import io.weft.paimon.WideLayout;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.HashMap;
@@ -61,7 +63,7 @@ final class Version {
     TableSchema schema = latestSchema(query);
     this.query = query;
     this.snapshot = snapshot;
-    this.table = query.table.copy(schema.copy(options(query.table.schema(), schema, snapshot)));
+    this.table = query.table.copy(schema.copy(options(query.table, schema, snapshot)));
     this.binding = new Binding(query, table);
     PartitionLoader loader = snapshot == null ? null : PartitionLoader.of(table);
     if (loader != null) {
@@ -195,7 +197,8 @@ final class Version {
   }
 
   private static Map<String, String> options(
-      TableSchema planned, TableSchema latest, @Nullable Snapshot snapshot) {
+      FileStoreTable table, TableSchema latest, @Nullable Snapshot snapshot) {
+    TableSchema planned = table.schema();
     boolean sameSchema = planned.id() == latest.id() && planned.timeMillis() == latest.timeMillis();
     Map<String, String> options = new HashMap<>(latest.options());
     planned
@@ -206,6 +209,16 @@ final class Version {
                 options.put(key, value);
               }
             });
+    if (latest.id() > planned.id() && WideLayout.isWide(planned.options())) {
+      // A hint that changes the join goes on applying.
+      Map<String, String> unhinted = table.schemaManager().schema(planned.id()).options();
+      for (String key : List.of(GroupOptions.JOIN.key(), GroupOptions.REQUIRED.key())) {
+        String value = planned.options().get(key);
+        if (value != null && !value.equals(unhinted.get(key))) {
+          options.put(key, value);
+        }
+      }
+    }
     options.keySet().removeIf(key -> IGNORED_OPTIONS.stream().anyMatch(key::startsWith));
     if (snapshot != null) {
       options.put(CoreOptions.SCAN_SNAPSHOT_ID.key(), Long.toString(snapshot.id()));

@@ -3,10 +3,12 @@ package io.weft.paimon.write;
 import io.weft.paimon.parquet.PagedParquet;
 import io.weft.paimon.sort.RadixBuffers;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.KeyValueFileStore;
 import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.memory.MemoryPoolFactory;
 import org.apache.paimon.mergetree.compact.LookupMergeFunction;
@@ -37,6 +39,9 @@ final class MergingTable extends PrimaryKeyFileStoreTable {
 
   private transient @Nullable KeyValueFileStore store;
 
+  /** Set in the table that a writer opens. */
+  private transient @Nullable NewerSchemas guard;
+
   private MergingTable(FileStoreTable table) {
     super(table.fileIO(), table.location(), table.schema(), table.catalogEnvironment());
   }
@@ -62,7 +67,7 @@ final class MergingTable extends PrimaryKeyFileStoreTable {
       store =
           new KeyValueFileStore(
               fileIO(),
-              schemaManager(),
+              guard == null ? schemaManager() : guard,
               schema,
               false,
               options,
@@ -98,9 +103,15 @@ final class MergingTable extends PrimaryKeyFileStoreTable {
 
   @Override
   public TableWriteImpl<KeyValue> newWrite(String user, @Nullable Integer writeId) {
-    var write = store().newWrite(user, writeId);
+    MergingTable latest = new MergingTable(NewerSchemas.latest(this));
+    latest.guard = new NewerSchemas(this, latest.schema());
+    var write = latest.store().newWrite(user, writeId);
     return new Write(
-        write, sharesCompaction() ? new SharedWrite(this, user, write) : null, new KeyValue());
+        write,
+        sharesCompaction() ? new SharedWrite(this, user, write) : null,
+        new KeyValue(),
+        latest.rowType(),
+        NewerSchemas.view(schema(), latest.schema()));
   }
 
   private boolean sharesCompaction() {
@@ -110,8 +121,14 @@ final class MergingTable extends PrimaryKeyFileStoreTable {
   /** Has no row kind generator or filter, as a wide table refuses their options. */
   private final class Write extends TableWriteImpl<KeyValue> {
     private final @Nullable SharedWrite shared;
+    private final RowType written;
 
-    Write(FileStoreWrite<KeyValue> write, @Nullable SharedWrite shared, KeyValue reused) {
+    Write(
+        FileStoreWrite<KeyValue> write,
+        @Nullable SharedWrite shared,
+        KeyValue reused,
+        RowType written,
+        UnaryOperator<InternalRow> view) {
       super(
           rowType(),
           write,
@@ -120,16 +137,17 @@ final class MergingTable extends PrimaryKeyFileStoreTable {
             if (shared != null) {
               shared.catchUp();
             }
-            return reused.replace(record.primaryKey(), kind, record.row());
+            return reused.replace(record.primaryKey(), kind, view.apply(record.row()));
           },
           /* rowKindGenerator= */ null,
           /* rowKindFilter= */ null);
       this.shared = shared;
+      this.written = written;
     }
 
     @Override
     public TableWriteImpl<KeyValue> withMemoryPoolFactory(MemoryPoolFactory memory) {
-      return super.withMemoryPoolFactory(RadixBuffers.over(memory, keyType(), rowType()));
+      return super.withMemoryPoolFactory(RadixBuffers.over(memory, keyType(), written));
     }
 
     /** A compaction job is told of new files, which {@link SharedWrite} would add a second time. */
