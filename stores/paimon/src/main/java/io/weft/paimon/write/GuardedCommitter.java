@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.Snapshot.CommitKind;
 import org.apache.paimon.flink.sink.Committable;
@@ -49,7 +49,9 @@ final class GuardedCommitter extends StoreCommitter {
     commits = new Commits(table);
     user = context.commitUser();
     cleared =
-        context.stateStore().getListState(new ListStateDescriptor<>("weft-cleared", Types.LONG));
+        context
+            .stateStore()
+            .getListState(new ListStateDescriptor<>("weft-cleared", LongSerializer.INSTANCE));
     recovering = context.streamingCheckpointEnabled();
     // Without checkpoints, the committer may start when the writers have long finished.
     long start = recovering ? commits.latest() : planned;
