@@ -48,8 +48,8 @@ final class Uncopied {
   }
 
   /** Whether the planner made it for this insert alone, and it only looks at each row. */
-  private static boolean isSinksOwn(OneInputTransformation<?, RowData> step) {
-    return step.getOperatorFactory() instanceof SimpleOperatorFactory<RowData> factory
+  static boolean isSinksOwn(OneInputTransformation<?, ?> step) {
+    return step.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
         && (factory.getOperator() instanceof ConstraintEnforcer
             || factory.getOperator() instanceof StreamRecordTimestampInserter)
         && step.getParallelism() == step.getInputs().get(0).getParallelism();

@@ -35,6 +35,7 @@ public final class WideWriter {
 
   /** The patches for an insert's {@code rows}, which have all the table's columns. */
   public static DataStream<Patch> patches(DataStream<RowData> rows, Insert insert) {
+    Padding.skip(rows);
     var patches =
         Uncopied.of(rows)
             .transform(

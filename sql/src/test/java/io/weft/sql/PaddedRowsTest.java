@@ -13,10 +13,11 @@ import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.table.api.bridge.java.internal.StreamTableEnvironmentImpl;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Rows that the planner has padded to a wide table's width reach Weft without being copied. */
+/** Rows that the planner has padded to a wide table's width cost no more for that width. */
 class PaddedRowsTest {
   private static final String TABLE =
       """
@@ -33,7 +34,7 @@ class PaddedRowsTest {
 
   /** Also pins which operators the planner puts between its padding and a sink. */
   @Test
-  void noOperatorAfterThePaddingGetsACopy() {
+  void paddingIsNeitherWrittenNorCopied() {
     Session sql = lake.streaming(1).execute(TABLE);
     sql.script("events", EVENTS, Mode.CDC);
     sql.tables().createStatementSet().addInsertSql(INSERT).attachAsDataStream();
@@ -55,6 +56,23 @@ class PaddedRowsTest {
     }
     assertThat(spared)
         .containsExactly("WeftPatch", "StreamRecordTimestampInserter", "ConstraintEnforcer");
+    assertThat(
+            ((CodeGenOperatorFactory<?>) node.getOperatorFactory()).getGeneratedClass().getCode())
+        .contains("out.setNullAt(2)")
+        .doesNotContain("out.setNullAt(1)");
+  }
+
+  @Test
+  void nullsAndTextThatLooksLikePaddingArrive() {
+    String code = "if (true) {\n  out.setNullAt(1);\n} else {\n  out.setInt(1, 0);\n}";
+    Session sql = lake.streaming(1).execute(TABLE);
+    sql.script("events", EVENTS, Mode.CDC).insert(1, "a", NOON).insert(2, null, NOON).end();
+    sql.execute(
+        "INSERT INTO t (id, status, at_time) SELECT id, status || '%s', at_time FROM events"
+            .formatted(code));
+
+    assertThat(lake.batch().rows("SELECT id, other, status FROM t"))
+        .containsExactlyInAnyOrder("1, null, a" + code, "2, null, null");
   }
 
   @Test
