@@ -7,6 +7,8 @@ import io.weft.core.group.Visibility;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.RowType;
 
 /** Refuses a new declaration under which the rows that are stored would mean something else. */
 final class Regrouping {
@@ -41,6 +43,14 @@ final class Regrouping {
               "its stored values would not fit",
               "Add a new group");
         }
+        if (!before.function(column).isEmpty()
+            && !typeOf(before, column).equals(typeOf(after, column))) {
+          throw Alterations.refusal(
+              table,
+              "change the type of aggregated column `" + column + "`",
+              "its partial results were folded in the former type",
+              "Add a new group");
+        }
       }
       if (before.aggregates(was) && !after.aggregates(now)) {
         throw Alterations.refusal(
@@ -52,6 +62,10 @@ final class Regrouping {
       }
     }
     checkJoin(before, after, written);
+  }
+
+  private static DataType typeOf(Draft draft, String column) {
+    return new RowType(draft.fields()).getField(column).type();
   }
 
   /** Which rows show may change by the join's options, but not as a side effect. */

@@ -149,6 +149,8 @@ class AggregateCasesTest {
             Map.entry(
                 "ALTER TABLE highest SET ('fields.qty.aggregate-function' = 'min')",
                 "fields.qty.aggregate-function"),
+            Map.entry(
+                "ALTER TABLE highest MODIFY qty STRING", "the type of aggregated column `qty`"),
             Map.entry("CALL sys.weft_join_query('default.plain', 'spark')", "it is no wide table"),
             Map.entry(
                 "CALL sys.weft_join_query('default.total', 'hive')", "Name one of [flink, spark"))
