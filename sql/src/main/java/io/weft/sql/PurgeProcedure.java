@@ -8,6 +8,7 @@ import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.types.Row;
+import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.flink.procedure.ProcedureBase;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.utils.ParameterUtils;
@@ -29,6 +30,7 @@ public final class PurgeProcedure extends ProcedureBase {
       output = @DataTypeHint("ROW<removed BIGINT, skipped BIGINT>"))
   public Row[] call(ProcedureContext context, String table, @Nullable String partition)
       throws Exception {
+    catalog.invalidateTable(Identifier.fromString(table));
     if (!(table(table) instanceof FileStoreTable stored)) {
       throw new ValidationException("Cannot purge " + table + ": it is no wide table. Name one.");
     }

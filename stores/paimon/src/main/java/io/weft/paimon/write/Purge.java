@@ -106,6 +106,10 @@ public final class Purge implements Serializable {
               + table.partitionKeys());
     }
     List<DataSplit> splits = splits(partition);
+    // A rewrite under an older schema would leave out the newer columns.
+    if (table.schemaManager().latest().orElseThrow().id() != table.schema().id()) {
+      throw refusal(table, "another session has just altered it. Call the purge again");
+    }
     if (splits.isEmpty()) {
       return new Result(0, 0);
     }
