@@ -13,8 +13,9 @@ EXECUTE STATEMENT SET BEGIN
   SELECT CAST(placed_at AS DATE), order_id, status, version FROM orders;
 
   INSERT INTO order_wide (order_day, order_id, subsidy, subsidy_ver)
-  SELECT /*+ LOOKUP('table' = 'd', 'retry-predicate' = 'lookup_miss', 'retry-strategy' = 'fixed_delay',
-                    'fixed-delay' = '5 s', 'max-attempts' = '30') */
+  SELECT /*+ LOOKUP('table' = 'd', 'capacity' = '100000', 'output-mode' = 'allow_unordered') */
          COALESCE(d.order_day, CAST(s.paid_at AS DATE)), s.order_id, s.amount, s.version
-  FROM subsidies AS s LEFT JOIN order_days FOR SYSTEM_TIME AS OF s.arrived AS d ON s.order_id = d.order_id;
+  FROM subsidies AS s
+  LEFT JOIN order_days /*+ OPTIONS('weft.wait-for-match' = '2 min') */ FOR SYSTEM_TIME AS OF s.arrived AS d
+    ON s.order_id = d.order_id;
 END;

@@ -2,7 +2,6 @@ package io.weft.lookup;
 
 import java.io.IOException;
 import java.util.Collection;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.api.common.functions.RuntimeContext;
@@ -12,7 +11,7 @@ import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.util.ExceptionUtils;
 
 /**
- * A lookup join's function where answers are remote.
+ * A lookup join's function where answers are remote, or may have to wait.
  *
  * <p>Under the retry hint, Flink takes a failed future for a miss. So an error never completes the
  * future: it fails the task directly, and the row is still in flight when the job restarts.
@@ -23,7 +22,7 @@ public final class AsyncLookup extends AsyncLookupFunction {
   private final LookupSpec spec;
   private final AtomicBoolean ended = new AtomicBoolean();
   private transient RuntimeContext task;
-  private transient Lookup lookup;
+  private transient TimelyLookup lookup;
 
   AsyncLookup(LookupSpec spec) {
     this.spec = spec;
@@ -32,14 +31,18 @@ public final class AsyncLookup extends AsyncLookupFunction {
   @Override
   public void open(FunctionContext context) throws IOException {
     task = FlinkInternals.runtimeOf(context);
-    lookup = Lookup.open(spec, task);
+    lookup = new TimelyLookup(spec, null, task);
   }
 
   @Override
   public CompletableFuture<Collection<RowData>> asyncLookup(RowData probe) {
     CompletableFuture<Collection<RowData>> result = new CompletableFuture<>();
+    if (ended.get()) {
+      return result;
+    }
     var unused =
-        find(probe)
+        lookup
+            .find(probe)
             .whenComplete(
                 (rows, failure) -> {
                   if (failure == null) {
@@ -51,17 +54,8 @@ public final class AsyncLookup extends AsyncLookupFunction {
     return result;
   }
 
-  /** Flink's retries call from other threads than the task's. */
-  private synchronized CompletableFuture<List<RowData>> find(RowData probe) {
-    try {
-      return ended.get() ? new CompletableFuture<>() : lookup.findAsync(probe);
-    } catch (IOException | RuntimeException e) {
-      return CompletableFuture.failedFuture(e);
-    }
-  }
-
   @Override
-  public synchronized void close() {
+  public void close() {
     ended.set(true);
     if (lookup != null) {
       lookup.close();

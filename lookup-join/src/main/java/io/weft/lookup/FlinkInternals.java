@@ -21,9 +21,13 @@ public final class FlinkInternals {
     return Host.of(streaming(context));
   }
 
+  static ProcessingTimeService timersOf(RuntimeContext context) {
+    return streaming(context).getProcessingTimeService();
+  }
+
   /** Fails the task from any thread, by a timer that throws. */
   static void fail(RuntimeContext context, Throwable cause) {
-    ProcessingTimeService timers = streaming(context).getProcessingTimeService();
+    ProcessingTimeService timers = timersOf(context);
     var unused =
         timers.registerTimer(
             timers.getCurrentProcessingTime(), time -> ExceptionUtils.rethrowException(cause));

@@ -23,7 +23,6 @@ import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.SimpleCounter;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +38,7 @@ public final class Lookup implements AutoCloseable {
 
   private final LookupSpec spec;
   private final Host host;
+  private final boolean latest;
   private final Shard shard;
   private final Sharding.Dealer dealer;
   private final KeyFormat keyOfProbe;
@@ -52,15 +52,14 @@ public final class Lookup implements AutoCloseable {
     StoreLayout layout = spec.cache().layout();
     List<Integer> joinColumns = spec.joinColumns();
     List<Integer> inProbe = layout.keyColumns().stream().map(joinColumns::indexOf).toList();
-    RowType type = layout.shape().type();
+
     this.spec = spec;
     this.host = host;
+    this.latest = spec.cache().policy().timing().latest();
     this.shard = spec.shuffled() && spec.isLocal() ? subtask : Shard.WHOLE;
     this.dealer = new Sharding(spec.cache().feed(), layout).newDealer(joinColumns);
     this.keyOfProbe = layout.joinKey().at(inProbe);
-    this.keyValues =
-        new RowEncoder(
-            new RowType(joinColumns.stream().map(type.getFields()::get).toList()), inProbe);
+    this.keyValues = new RowEncoder(spec.probeType(), inProbe);
     this.extras =
         joinColumns.size() > inProbe.size() ? new ExtraColumns(layout, joinColumns) : null;
     this.cache = cacheOf(shard.index());
@@ -68,21 +67,29 @@ public final class Lookup implements AutoCloseable {
 
   /** Opens the lookup in a task, and registers its metrics. */
   public static Lookup open(LookupSpec spec, RuntimeContext context) throws IOException {
-    TaskInfo task = context.getTaskInfo();
-    Shard subtask = new Shard(task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks());
-    Lookup lookup = new Lookup(spec, subtask, FlinkInternals.hostOf(context));
+    Lookup lookup = openUnmetered(spec, context);
     CacheMetrics.register(lookup, context.getMetricGroup());
     return lookup;
   }
 
+  static Lookup openUnmetered(LookupSpec spec, RuntimeContext context) throws IOException {
+    TaskInfo task = context.getTaskInfo();
+    Shard subtask = new Shard(task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks());
+    return new Lookup(spec, subtask, FlinkInternals.hostOf(context));
+  }
+
   /** The probe's matches, waiting for the store if it must be asked. */
   public List<RowData> find(RowData probe) throws IOException {
-    List<RowData> rows = findLocal(probe);
-    if (rows != null) {
-      return rows;
+    if (latest) {
+      await(cache.refreshed());
     }
+    List<RowData> rows = findLocal(probe);
+    return rows == null ? await(fetch(probe)) : rows;
+  }
+
+  private static <T> T await(CompletableFuture<T> answer) throws IOException {
     try {
-      return fetch(probe).get();
+      return answer.get();
     } catch (InterruptedException e) {
       throw Workers.interrupted();
     } catch (ExecutionException e) {
@@ -94,6 +101,15 @@ public final class Lookup implements AutoCloseable {
   public CompletableFuture<List<RowData>> findAsync(RowData probe) throws IOException {
     List<RowData> rows = findLocal(probe);
     return rows == null ? fetch(probe) : CompletableFuture.completedFuture(rows);
+  }
+
+  /** The same, with every failure in the future. */
+  CompletableFuture<List<RowData>> findLater(RowData probe) {
+    try {
+      return findAsync(probe);
+    } catch (IOException | RuntimeException e) {
+      return CompletableFuture.failedFuture(e);
+    }
   }
 
   private @Nullable List<RowData> findLocal(RowData probe) throws IOException {

@@ -40,6 +40,25 @@ public final class LookupOptions {
           .defaultValue(Duration.ofMinutes(10))
           .withDescription("Counted from the first failed refresh. After it, lookups fail.");
 
+  public static final ConfigOption<Duration> WAIT_FOR_MATCH =
+      key("weft.wait-for-match")
+          .durationType()
+          .noDefaultValue()
+          .withDescription("How long a row with no match waits for its dimension row.");
+
+  public static final ConfigOption<Integer> MAX_WAITING =
+      key("weft.wait-for-match.max-rows")
+          .intType()
+          .defaultValue(100_000)
+          .withDescription("How many facts a DataStream's subtask holds before it back-pressures.");
+
+  public static final ConfigOption<Boolean> READ_LATEST =
+      key("weft.read-latest")
+          .booleanType()
+          .defaultValue(false)
+          .withDescription(
+              "Makes a lookup see everything that was committed before its probe arrived.");
+
   public static final List<ConfigOption<?>> ALL =
       List.of(
           CACHE,
@@ -48,7 +67,10 @@ public final class LookupOptions {
           Limits.DIRECTORY,
           REFRESH_INTERVAL,
           FOLLOW_LOG,
-          MAX_STALENESS);
+          MAX_STALENESS,
+          WAIT_FOR_MATCH,
+          MAX_WAITING,
+          READ_LATEST);
 
   private LookupOptions() {}
 }

@@ -1,21 +1,78 @@
 package io.weft.lookup;
 
+import static org.apache.flink.table.api.config.ExecutionConfigOptions.TABLE_EXEC_ASYNC_LOOKUP_BUFFER_CAPACITY;
+import static org.apache.flink.table.api.config.ExecutionConfigOptions.TABLE_EXEC_ASYNC_LOOKUP_TIMEOUT;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
 import org.apache.flink.table.connector.source.lookup.AsyncLookupFunctionProvider;
 import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.functions.AsyncLookupFunction;
 import org.apache.flink.table.functions.LookupFunction;
+import org.apache.flink.util.TimeUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Hands a planned lookup to Flink's planner. */
 public final class LookupProviders {
+  private static final Logger LOG = LoggerFactory.getLogger(LookupProviders.class);
+
+  /** What the timeout must leave beyond the wait, for the last look at the store. */
+  private static final Duration MARGIN = Duration.ofSeconds(5);
+
+  /**
+   * The planner asks many times for each query. By a job's configuration, the tables that it has
+   * been advised on.
+   */
+  private static final Map<ReadableConfig, Set<String>> ADVISED =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
   private LookupProviders() {}
 
   /**
-   * A replica answers synchronously. Otherwise both functions are offered, and Flink takes the
-   * asynchronous one unless the hint says {@code 'async'='false'}.
+   * A replica answers synchronously, and a lookup that waits for a match asynchronously. Otherwise
+   * both functions are offered, and Flink takes the asynchronous one unless the hint says {@code
+   * 'async'='false'}.
    */
-  public static LookupRuntimeProvider of(LookupSpec spec) {
-    return spec.isLocal() ? LookupFunctionProvider.of(new SyncLookup(spec)) : new Remote(spec);
+  public static LookupRuntimeProvider of(LookupSpec spec, ReadableConfig job) {
+    Waiting waiting = spec.waiting();
+    if (waiting != null) {
+      check(spec.cache().feed().name(), waiting.limit(), job);
+      return AsyncLookupFunctionProvider.of(new AsyncLookup(spec));
+    }
+    return spec.isLocal() && !spec.cache().policy().timing().latest()
+        ? LookupFunctionProvider.of(new SyncLookup(spec))
+        : new Remote(spec);
+  }
+
+  /** Goes by the job's configuration, as a connector cannot see the LOOKUP hint. */
+  private static void check(String table, Duration wait, ReadableConfig job) {
+    Duration timeout = job.get(TABLE_EXEC_ASYNC_LOOKUP_TIMEOUT);
+    if (!timeout.isZero() && timeout.compareTo(wait.plus(MARGIN)) < 0) {
+      throw new ValidationException(
+          String.format(
+              "Cannot wait %s for a match in %s: Flink would fail the job after %s. Set '%s' to at least %s, or wait less.",
+              TimeUtils.formatWithHighestUnit(wait),
+              table,
+              TimeUtils.formatWithHighestUnit(timeout),
+              TABLE_EXEC_ASYNC_LOOKUP_TIMEOUT.key(),
+              TimeUtils.formatWithHighestUnit(wait.plus(MARGIN))));
+    }
+    if (job.getOptional(TABLE_EXEC_ASYNC_LOOKUP_BUFFER_CAPACITY).isEmpty()
+        && ADVISED.computeIfAbsent(job, unused -> ConcurrentHashMap.newKeySet()).add(table)) {
+      LOG.warn(
+          "Lookups in {} wait up to {} for a match. By default Flink holds 100 rows per subtask and emits them in order, so each miss stalls the"
+              + " join. Unless the query has it, add the hint LOOKUP('table'='<alias>', 'capacity'='100000', 'output-mode'='allow_unordered').",
+          table,
+          TimeUtils.formatWithHighestUnit(wait));
+    }
   }
 
   private record Remote(LookupSpec spec)

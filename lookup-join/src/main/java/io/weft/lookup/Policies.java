@@ -21,6 +21,7 @@ import io.weft.lookup.cache.CacheMode;
 import io.weft.lookup.cache.CachePolicy;
 import io.weft.lookup.cache.Retention;
 import io.weft.lookup.cache.Schedule;
+import io.weft.lookup.cache.Timing;
 import java.time.Duration;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
@@ -106,7 +107,22 @@ public final class Policies {
             afterWrite.orElse(null),
             afterAccess.orElse(null),
             get(table, PARTIAL_CACHE_CACHE_MISSING_KEY).orElse(true)),
-        atLeast(table, MAX_RETRIES, 0).orElse(MAX_RETRIES.defaultValue()));
+        atLeast(table, MAX_RETRIES, 0).orElse(MAX_RETRIES.defaultValue()),
+        timing(table, mode, followsChanges));
+  }
+
+  private static Timing timing(ReadableConfig table, CacheMode mode, boolean followsChanges) {
+    boolean latest = get(table, LookupOptions.READ_LATEST).orElse(false);
+    if (latest && mode != CacheMode.NONE && !followsChanges) {
+      throw invalid(
+          LookupOptions.READ_LATEST,
+          "with no change feed, the cache would be read anew for each batch. Set 'weft.cache' = 'none', or follow the log.");
+    }
+    return new Timing(
+        positive(table, LookupOptions.WAIT_FOR_MATCH).orElse(null),
+        atLeast(table, LookupOptions.MAX_WAITING, 1)
+            .orElse(LookupOptions.MAX_WAITING.defaultValue()),
+        latest);
   }
 
   private static Duration usualInterval(ReadableConfig table) {

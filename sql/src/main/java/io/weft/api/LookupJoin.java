@@ -4,27 +4,34 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.weft.lookup.LookupSpec;
 import io.weft.lookup.ShardPartitioner;
+import io.weft.lookup.cache.CacheMode;
 import io.weft.lookup.stream.AsyncJoin;
+import io.weft.lookup.stream.Changes;
 import io.weft.lookup.stream.Decoder;
 import io.weft.lookup.stream.FactKey;
 import io.weft.lookup.stream.Joiner;
 import io.weft.lookup.stream.ObjectDecoder;
+import io.weft.lookup.stream.PatientJoin;
 import io.weft.lookup.stream.Probes;
 import io.weft.lookup.stream.RowDataDecoder;
 import io.weft.lookup.stream.SyncJoin;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.datastream.AsyncDataStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +51,16 @@ public final class LookupJoin<F, D> {
   private boolean left;
   private boolean shuffled;
   private @Nullable Async async;
+  private @Nullable Duration idleAfter;
+  private @Nullable Tracking<F, ?> tracking;
+  private @Nullable Duration retention;
+
+  private record Tracking<F, K>(
+      KeySelector<F, K> identity, TypeInformation<K> type, KeySelector<F, RowKind> kind) {
+    DataStream<F> keyBy(DataStream<F> facts) {
+      return facts.keyBy(identity, type);
+    }
+  }
 
   private record Async(int capacity, Duration timeout, boolean ordered) {}
 
@@ -59,7 +76,10 @@ public final class LookupJoin<F, D> {
    * null matches nothing.
    */
   public <K> LookupJoin<F, D> on(String column, KeySelector<F, K> key) {
-    Class<K> keyClass = TypeExtractor.getKeySelectorTypes(key, facts.getType()).getTypeClass();
+    return on(column, key, TypeExtractor.getKeySelectorTypes(key, facts.getType()).getTypeClass());
+  }
+
+  LookupJoin<F, D> on(String column, KeySelector<F, ?> key, Class<?> keyClass) {
     LookupJoin<F, D> next = copy(columns, decoder);
     next.keys.add(
         new FactKey<>(table.key(column), facts.getExecutionEnvironment().clean(key), keyClass));
@@ -111,6 +131,59 @@ public final class LookupJoin<F, D> {
   }
 
   /**
+   * Joins a fact only once the cache has caught up with its timestamp: with the table's watermark
+   * where its commits have one, and else with their time. Facts may overtake each other between two
+   * watermarks.
+   *
+   * @param idleAfter a table that has not advanced for this long holds no fact back
+   */
+  public LookupJoin<F, D> aligned(Duration idleAfter) {
+    LookupJoin<F, D> next = copy(columns, decoder);
+    next.idleAfter = positive(idleAfter);
+    return next;
+  }
+
+  /**
+   * Takes the facts for a changelog with before-images. A retraction is then joined with the rows
+   * that its insert was, which are kept in keyed state, and the changes to one fact keep their
+   * order.
+   *
+   * @param identity tells a fact from all others, and is the same in each of its changes
+   */
+  public <K> LookupJoin<F, D> changes(KeySelector<F, K> identity, KeySelector<F, RowKind> kind) {
+    return changes(identity, TypeExtractor.getKeySelectorTypes(identity, facts.getType()), kind);
+  }
+
+  <K> LookupJoin<F, D> changes(
+      KeySelector<F, K> identity, TypeInformation<K> type, KeySelector<F, RowKind> kind) {
+    StreamExecutionEnvironment env = facts.getExecutionEnvironment();
+    LookupJoin<F, D> next = copy(columns, decoder);
+    next.tracking = new Tracking<>(env.clean(identity), type, env.clean(kind));
+    return next;
+  }
+
+  /**
+   * Under {@link #changes}, forgets a fact's rows this long after its last change. A later
+   * retraction is looked up again.
+   */
+  public LookupJoin<F, D> retention(Duration time) {
+    LookupJoin<F, D> next = copy(columns, decoder);
+    next.retention = positive(time);
+    return next;
+  }
+
+  private Duration positive(Duration time) {
+    if (time.toMillis() < 1) {
+      throw refusal("with a time of " + time, "Give at least 1 ms");
+    }
+    return time;
+  }
+
+  private ValidationException refusal(String how, String remedy) {
+    return new ValidationException("Cannot join " + table.name() + " " + how + ". " + remedy + ".");
+  }
+
+  /**
    * Adds the join to the job.
    *
    * @param function is called on the task's thread for each match, with a row that it may keep or
@@ -118,14 +191,18 @@ public final class LookupJoin<F, D> {
    *     call {@code returns} on the stream.
    */
   public <O> SingleOutputStreamOperator<O> apply(JoinFunction<F, D, O> function) {
+    return apply(
+        function,
+        TypeExtractor.getJoinReturnTypes(
+            function, facts.getType(), null, "the join with " + table.name(), true));
+  }
+
+  <O> SingleOutputStreamOperator<O> apply(JoinFunction<F, D, O> function, TypeInformation<O> type) {
     if (keys.isEmpty()) {
-      throw new ValidationException(
-          "Cannot join " + table.name() + " without a key. Call on(column, selector).");
+      throw refusal("without a key", "Call on(column, selector)");
     }
     LookupSpec spec = table.plan(columns, keys.stream().map(FactKey::column).toList(), shuffled);
-    TypeInformation<O> type =
-        TypeExtractor.getJoinReturnTypes(
-            function, facts.getType(), null, "the join with " + table.name(), true);
+
     Joiner<F, D, O> joiner =
         new Joiner<>(
             spec,
@@ -138,7 +215,48 @@ public final class LookupJoin<F, D> {
       Partitioner<RowData> shards = new ShardPartitioner(spec)::partition;
       input = facts.partitionCustom(shards, new Probes<>(keys));
     }
-    return join(input, joiner, type).name("Lookup " + table.name());
+    boolean patient =
+        spec.waiting() != null
+            || idleAfter != null
+            || tracking != null
+            || (async == null && spec.cache().policy().timing().latest());
+    if (idleAfter != null
+        && spec.cache().policy().mode() == CacheMode.PARTIAL
+        && !spec.cache().feed().followsChanges()) {
+      throw refusal(
+          "aligned, as a partial cache with no change feed has no commits to align with",
+          "Follow the log, or use another 'weft.cache'");
+    }
+    if (retention != null && tracking == null) {
+      throw refusal("with a retention, as it keeps no state", "Call changes(identity, kind)");
+    }
+    return (patient ? joinPatiently(input, joiner, type) : join(input, joiner, type))
+        .name("Lookup " + table.name());
+  }
+
+  private <O> SingleOutputStreamOperator<O> joinPatiently(
+      DataStream<F> input, Joiner<F, D, O> joiner, TypeInformation<O> type) {
+    if (async != null) {
+      throw refusal(
+          "with async, as a join that waits, aligns or tracks changes overlaps its lookups by itself",
+          "Leave the call out");
+    }
+    if (tracking == null) {
+      return input.transform("Lookup", type, new PatientJoin.Factory<>(joiner, null, idleAfter));
+    }
+    if (shuffled) {
+      throw refusal(
+          "with both shuffle and changes, which deals facts out by their identity",
+          "Leave shuffle out");
+    }
+    if (facts.getExecutionEnvironment().getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
+        == RuntimeExecutionMode.BATCH) {
+      throw refusal("with changes in batch mode", "Run the job in streaming mode");
+    }
+    Changes<F> changes = new Changes<>(tracking.identity, tracking.kind, retention);
+    return tracking
+        .keyBy(input)
+        .transform("Lookup", type, new PatientJoin.Factory<>(joiner, changes, idleAfter));
   }
 
   private <O> SingleOutputStreamOperator<O> join(
@@ -172,6 +290,9 @@ public final class LookupJoin<F, D> {
     next.left = left;
     next.shuffled = shuffled;
     next.async = async;
+    next.idleAfter = idleAfter;
+    next.tracking = tracking;
+    next.retention = retention;
     return next;
   }
 }

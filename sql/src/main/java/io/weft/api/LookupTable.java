@@ -7,7 +7,9 @@ import io.weft.lookup.stream.RowDecoder;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.Expression;
 import org.apache.flink.table.functions.TableFunction;
@@ -76,6 +78,11 @@ public final class LookupTable {
   /** Starts a synchronous inner join of a stream with this table's rows. */
   public <F> LookupJoin<F, Row> join(DataStream<F> facts) {
     return new LookupJoin<>(this, facts, selected().getFieldNames(), new RowDecoder(selected()));
+  }
+
+  /** Starts an inner join of a Table API table, which may be updating, with this table's rows. */
+  public TableJoin join(StreamTableEnvironment tables, Table facts) {
+    return new TableJoin(this, tables, facts);
   }
 
   String name() {

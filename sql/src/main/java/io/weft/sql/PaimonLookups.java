@@ -7,12 +7,14 @@ import io.weft.lookup.cache.CacheMode;
 import io.weft.paimon.WideLayout;
 import io.weft.paimon.read.PaimonQuery;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.flink.FlinkConnectorOptions;
@@ -33,7 +35,10 @@ final class PaimonLookups {
 
   /** Plans the table as a dimension. */
   static Dimension dimension(
-      FileStoreTable table, PaimonQuery query, DynamicTableFactory.Context context) {
+      FileStoreTable table,
+      int[][] paths,
+      List<ResolvedExpression> filters,
+      DynamicTableFactory.Context context) {
     if (!serves(table)) {
       throw new ValidationException(
           "Cannot look up in "
@@ -41,11 +46,19 @@ final class PaimonLookups {
               + ": with 'scan.mode' = 'compacted-full' or 'postpone.merge-on-read', lookups are"
               + " Paimon's. Unset the option, or use a SQL lookup join.");
     }
+    PaimonQuery query = new PaimonQuery(table, paths, filters);
     return new Dimension(
         query.feed(),
         query.keyReader(),
         Policies.of(options(table, context), context.getConfiguration(), CacheMode.AUTO, true),
-        query::applies);
+        filters,
+        query::applies,
+        columns ->
+            dimension(
+                table,
+                columns.stream().map(column -> paths[column]).toArray(int[][]::new),
+                List.of(),
+                context));
   }
 
   /** The table's options, with Paimon's spellings turned into those that {@link Policies} reads. */

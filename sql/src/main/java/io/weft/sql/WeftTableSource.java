@@ -82,7 +82,7 @@ class WeftTableSource extends DataTableSource implements DimensionSource, Change
       return super.getLookupRuntimeProvider(lookup);
     }
     planned = dimension().lookup(lookup);
-    return LookupProviders.of(planned);
+    return LookupProviders.of(planned, context.getConfiguration());
   }
 
   @Override
@@ -92,7 +92,7 @@ class WeftTableSource extends DataTableSource implements DimensionSource, Change
 
   @Override
   public Dimension dimension() {
-    return PaimonLookups.dimension((FileStoreTable) table, query(), context);
+    return PaimonLookups.dimension((FileStoreTable) table, paths(), filters, context);
   }
 
   @Override
@@ -137,12 +137,14 @@ class WeftTableSource extends DataTableSource implements DimensionSource, Change
   }
 
   private PaimonQuery query() {
-    int[][] paths =
-        projectFields != null
-            ? projectFields
-            : IntStream.range(0, table.rowType().getFieldCount())
-                .mapToObj(column -> new int[] {column})
-                .toArray(int[][]::new);
-    return new PaimonQuery((FileStoreTable) table, paths, filters);
+    return new PaimonQuery((FileStoreTable) table, paths(), filters);
+  }
+
+  private int[][] paths() {
+    return projectFields != null
+        ? projectFields
+        : IntStream.range(0, table.rowType().getFieldCount())
+            .mapToObj(column -> new int[] {column})
+            .toArray(int[][]::new);
   }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * A table, projected and filtered: a consistent snapshot, then the changes after it.
@@ -37,6 +38,11 @@ public interface TableFeed extends Serializable {
 
     /** What has happened to the table between {@code since} and now, in whole commits. */
     Delta changes(Commit since) throws IOException;
+
+    /** The event time up to which the last commit given is complete, where its writer says so. */
+    default OptionalLong watermark() {
+      return OptionalLong.empty();
+    }
   }
 
   /**

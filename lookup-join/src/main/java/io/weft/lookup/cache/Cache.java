@@ -37,6 +37,7 @@ public final class Cache {
   private final Clock clock;
   private final LoadStats stats = new LoadStats();
   private final Refresher refresher;
+  private final Currency currency;
   private volatile @Nullable Tier tier;
   private final AtomicLong earlierDiskReads = new AtomicLong();
   private volatile boolean closed;
@@ -55,12 +56,29 @@ public final class Cache {
     this.room = room;
     this.clock = clock;
     this.refresher = new Refresher(spec.feed().name(), spec.policy(), clock, this::refresh);
+    this.currency = new Currency(clock, refresher::hurry);
     refresher.start();
   }
 
   /** Waits until the cache has all that was committed before this call. */
   void awaitCurrent() throws IOException, InterruptedException {
     refresher.awaitCurrent(!spec.feed().followsChanges());
+  }
+
+  /** The same without blocking. It fails once the cache is too stale to answer. */
+  public CompletableFuture<Void> refreshed() {
+    return spec.policy().mode() == CacheMode.NONE
+        ? CompletableFuture.completedFuture(null)
+        : currency.refreshed();
+  }
+
+  public Currency currency() {
+    return currency;
+  }
+
+  /** Whether every answer is local now. */
+  public boolean isReplica() {
+    return tier() instanceof Replica;
   }
 
   /** The key's rows, or null if they must be {@link #fetch fetched}. */
@@ -108,32 +126,46 @@ public final class Cache {
       return;
     }
     long start = System.nanoTime();
+    currency.begin();
     try {
       if (cursor == null) {
         cursor = spec.feed().open(new Sharding(spec.feed(), spec.layout()).bucketsOf(shard));
       }
-      Commit served = current == null ? null : current.commit();
-      if (current == null || served == null) {
-        build(cursor, false);
-      } else {
-        Delta delta = cursor.changes(served);
-        if (!current.advance(delta)) {
-          build(cursor, false);
-        } else if (mayMoveUp(current)
-            || (current instanceof Replica replica && replica.becameWorn())) {
-          LOG.info("Loading {} again, into less space or a faster place.", spec.feed().name());
-          build(cursor, true);
-        } else if (delta instanceof Delta.Unchanged) {
-          return;
-        }
+      if (catchUp(current, cursor)) {
+        stats.succeeded(start);
       }
-      stats.succeeded(start);
+      currency.succeeded(Objects.requireNonNull(commit()), cursor.watermark());
     } catch (IOException | RuntimeException e) {
       stats.failed();
       IOUtils.closeQuietly(cursor);
       cursor = null;
+      refresher.staleness().ifPresent(currency::fail);
       throw e;
     }
+  }
+
+  /** Brings the cache to the store's commit, and returns whether that took any reading. */
+  private boolean catchUp(@Nullable Tier current, TableFeed.Cursor cursor) throws IOException {
+    Commit served = current == null ? null : current.commit();
+    if (current == null || served == null) {
+      build(cursor, false);
+      return true;
+    }
+    Delta delta = cursor.changes(served);
+    boolean changed = !(delta instanceof Delta.Unchanged);
+    if (changed) {
+      currency.changing();
+    }
+    if (!current.advance(delta)) {
+      build(cursor, false);
+      return true;
+    }
+    if (mayMoveUp(current) || (current instanceof Replica replica && replica.becameWorn())) {
+      LOG.info("Loading {} again, into less space or a faster place.", spec.feed().name());
+      build(cursor, true);
+      return true;
+    }
+    return changed;
   }
 
   /**
@@ -150,6 +182,7 @@ public final class Cache {
    * @param optional whether the current one is up to date, and can stay if there is no room
    */
   private void build(TableFeed.Cursor cursor, boolean optional) throws IOException {
+    currency.changing();
     crowdedOut = false;
     if (!spec.policy().mode().replicates()) {
       serveOnDemand(cursor);

@@ -18,5 +18,20 @@ public record CachePolicy(
     Schedule schedule,
     Duration maxStaleness,
     Retention retention,
-    int maxRetries)
-    implements Serializable {}
+    int maxRetries,
+    Timing timing)
+    implements Serializable {
+
+  /** The same with no cache. */
+  public CachePolicy uncached() {
+    return new CachePolicy(
+        CacheMode.NONE,
+        table,
+        job,
+        new Schedule.Never(),
+        maxStaleness,
+        retention,
+        maxRetries,
+        timing);
+  }
+}

@@ -29,6 +29,12 @@ final class PartialCache implements Tier {
   /** Caffeine's node and map entry, the future, the probe and the arrays' headers. */
   private static final int ENTRY_OVERHEAD = 440;
 
+  /**
+   * With no feed to end it, a miss is kept only this long, so that Flink's retry hint finds the
+   * row.
+   */
+  private static final long MISS_MILLIS = 100;
+
   private static final long FIRST_BYTES = 64 << 10;
 
   /** Under a limit on rows, an entry weighs at least this, so that one bound serves for both. */
@@ -36,6 +42,7 @@ final class PartialCache implements Tier {
 
   private final CacheSpec spec;
   private final Retention retention;
+  private final Clock clock;
   private final Budget memory;
   private final StoreReads reads;
   private final AsyncLoadingCache<Probe, Entry> cache;
@@ -57,11 +64,13 @@ final class PartialCache implements Tier {
 
   private static final class Entry {
     final Answer answer;
+    final long readMillis;
 
     /** The latest epoch in which the answer is known to be right. */
     volatile long epoch;
 
-    Entry(Answer answer, long epoch) {
+    Entry(Answer answer, long epoch, long readMillis) {
+      this.readMillis = readMillis;
       this.answer = answer;
       this.epoch = epoch;
     }
@@ -70,6 +79,7 @@ final class PartialCache implements Tier {
   PartialCache(
       CacheSpec spec, Commit commit, Runnable hurry, Budget budget, LoadStats stats, Clock clock) {
     this.spec = spec;
+    this.clock = clock;
     this.retention = spec.policy().retention();
     this.memory = budget.account();
     this.epoch = new Epoch(0, commit, Outdated.EVERYTHING);
@@ -112,9 +122,13 @@ final class PartialCache implements Tier {
 
   private CompletableFuture<List<RowData>> fetch(Probe probe, Epoch asked) {
     CompletableFuture<Entry> shared = cache.get(probe);
+    boolean atHand = shared.isDone();
     return shared.thenCompose(
         entry -> {
-          boolean accepted = asked.accepts(probe.key(), entry);
+          // A miss that was at hand is an earlier lookup's, and may have had its time.
+          boolean accepted =
+              asked.accepts(probe.key(), entry)
+                  && (!atHand || isKept(entry) || !retention.cacheMisses());
           if (!accepted || !isKept(entry)) {
             cache.asMap().remove(probe, shared);
           }
@@ -135,7 +149,7 @@ final class PartialCache implements Tier {
                     loaded.completeExceptionally(failure);
                     return;
                   }
-                  Entry entry = new Entry(answer, before);
+                  Entry entry = new Entry(answer, before, clock.millis());
                   makeRoom(weigh(probe, entry));
                   loaded.complete(entry);
                 });
@@ -143,7 +157,9 @@ final class PartialCache implements Tier {
   }
 
   private boolean isKept(Entry entry) {
-    return retention.cacheMisses() || entry.answer.count() > 0;
+    return entry.answer.count() > 0
+        || (retention.cacheMisses()
+            && (spec.feed().followsChanges() || clock.millis() - entry.readMillis < MISS_MILLIS));
   }
 
   private List<RowData> rowsOf(Entry entry) {

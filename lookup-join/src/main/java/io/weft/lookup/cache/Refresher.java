@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.util.TimeUtils;
 import org.apache.flink.util.function.ThrowingRunnable;
@@ -81,6 +82,10 @@ final class Refresher implements AutoCloseable {
   synchronized void hurry() {
     wanted = begun + 1;
     notifyAll();
+  }
+
+  Optional<IOException> staleness() {
+    return Optional.ofNullable(tooStale);
   }
 
   void checkFresh() throws IOException {

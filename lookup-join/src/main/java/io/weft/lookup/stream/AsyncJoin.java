@@ -1,5 +1,6 @@
 package io.weft.lookup.stream;
 
+import io.weft.lookup.TimelyLookup;
 import java.util.AbstractList;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
@@ -24,14 +25,14 @@ public final class AsyncJoin<F, O> extends RichAsyncFunction<F, O> {
 
   @Override
   public void open(OpenContext context) throws Exception {
-    joiner.open(getRuntimeContext(), context);
+    joiner.openTimely(getRuntimeContext(), context, null);
   }
 
   @Override
   public void asyncInvoke(F fact, ResultFuture<O> out) throws Exception {
     var unused =
         joiner
-            .findAsync(fact)
+            .findTimely(fact, Long.MIN_VALUE, TimelyLookup.JUST_NOW)
             .whenComplete(
                 (matches, failure) -> {
                   if (failure == null) {

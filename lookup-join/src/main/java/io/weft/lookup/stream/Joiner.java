@@ -2,7 +2,9 @@ package io.weft.lookup.stream;
 
 import io.weft.lookup.Lookup;
 import io.weft.lookup.LookupSpec;
+import io.weft.lookup.TimelyLookup;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.functions.JoinFunction;
@@ -10,6 +12,8 @@ import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.functions.util.FunctionUtils;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** One subtask's join of facts with their rows, however it waits for them. On the task's thread. */
 @SuppressWarnings("NullAway.Init") // It is opened.
@@ -22,6 +26,7 @@ public final class Joiner<F, D, O> implements Serializable {
   private final JoinFunction<F, D, O> function;
   private final boolean left;
   private transient Lookup lookup;
+  private transient TimelyLookup timely;
 
   public Joiner(
       LookupSpec spec,
@@ -36,19 +41,41 @@ public final class Joiner<F, D, O> implements Serializable {
     this.left = left;
   }
 
+  /** Opens it for {@link #find}. */
   void open(RuntimeContext runtime, OpenContext context) throws Exception {
+    openFunction(runtime, context);
+    lookup = Lookup.open(spec, runtime);
+  }
+
+  /** Opens it for {@link #findTimely}. */
+  void openTimely(RuntimeContext runtime, OpenContext context, @Nullable Duration idleAfter)
+      throws Exception {
+    openFunction(runtime, context);
+    timely = new TimelyLookup(spec, idleAfter, runtime);
+  }
+
+  private void openFunction(RuntimeContext runtime, OpenContext context) throws Exception {
     decoder.open(runtime.getUserCodeClassLoader());
     FunctionUtils.setFunctionRuntimeContext(function, runtime);
     FunctionUtils.openFunction(function, context);
-    lookup = Lookup.open(spec, runtime);
   }
 
   List<RowData> find(F fact) throws Exception {
     return lookup.find(probes.getKey(fact));
   }
 
-  CompletableFuture<List<RowData>> findAsync(F fact) throws Exception {
-    return lookup.findAsync(probes.getKey(fact));
+  CompletableFuture<List<RowData>> findTimely(F fact, long eventTime, long arrived)
+      throws Exception {
+    return timely.find(probes.getKey(fact), eventTime, arrived);
+  }
+
+  /** How many columns a match has. */
+  int arity() {
+    return spec.cache().layout().arity();
+  }
+
+  int maxWaiting() {
+    return spec.cache().policy().timing().maxWaiting();
   }
 
   /** How many results a fact with these matches has. Safe on any thread. */
@@ -61,9 +88,7 @@ public final class Joiner<F, D, O> implements Serializable {
   }
 
   void close() throws Exception {
-    if (lookup != null) {
-      lookup.close();
-    }
+    IOUtils.closeAll(lookup, timely);
     FunctionUtils.closeFunction(function);
   }
 }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -46,6 +47,12 @@ public final class LateralLookup extends TableFunction<RowData> {
 
   /** The result's columns lead the lookup's. Any after them are keys that were not selected. */
   public LateralLookup(LookupSpec spec, List<KeyColumn> keys, RowType result) {
+    if (spec.waiting() != null) {
+      throw new ValidationException(
+          "Cannot use 'weft.wait-for-match' on "
+              + spec.cache().feed().name()
+              + " in a table function, which answers at once. Use a lookup join.");
+    }
     this.spec = spec;
     this.keys = keys.toArray(KeyColumn[]::new);
     this.result = result;

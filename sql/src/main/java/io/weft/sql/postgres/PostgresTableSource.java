@@ -106,13 +106,21 @@ final class PostgresTableSource
             : query.feed(),
         query.keyReader(),
         policy,
-        PostgresQuery::applies);
+        filters,
+        PostgresQuery::applies,
+        this::unfiltered);
+  }
+
+  private Dimension unfiltered(List<Integer> selected) {
+    PostgresTableSource narrow = new PostgresTableSource(connector, declared);
+    narrow.columns = selected.stream().map(columns::get).toList();
+    return narrow.dimension();
   }
 
   @Override
   public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext lookup) {
     planned = dimension().lookup(lookup);
-    return LookupProviders.of(planned);
+    return LookupProviders.of(planned, declared.context().getConfiguration());
   }
 
   @Override

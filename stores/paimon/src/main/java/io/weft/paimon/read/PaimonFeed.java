@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.paimon.flink.FlinkConnectorOptions;
 import org.apache.paimon.flink.lookup.RefreshBlacklist;
 import org.apache.paimon.table.source.Split;
@@ -104,6 +105,16 @@ record PaimonFeed(PaimonQuery query) implements TableFeed {
         return new Delta.Reset(commit, "'scan.partitions' selects other partitions");
       }
       return new DeltaPlanner(start, now, buckets).plan();
+    }
+
+    @Override
+    public OptionalLong watermark() {
+      Long watermark = known == null || known.snapshot == null ? null : known.snapshot.watermark();
+      // A writer that has ended leaves the highest one, which says nothing of the next writer's
+      // rows.
+      return watermark == null || watermark == Long.MIN_VALUE || watermark == Long.MAX_VALUE
+          ? OptionalLong.empty()
+          : OptionalLong.of(watermark);
     }
 
     private Version advance() throws IOException {
