@@ -46,11 +46,19 @@ final class PaimonLookups {
               + ": with 'scan.mode' = 'compacted-full' or 'postpone.merge-on-read', lookups are"
               + " Paimon's. Unset the option, or use a SQL lookup join.");
     }
+    Configuration options = options(table, context);
+    String blacklist = FlinkConnectorOptions.LOOKUP_REFRESH_TIME_PERIODS_BLACKLIST.key();
+    if (options.containsKey(blacklist) && options.get(LookupOptions.READ_LATEST)) {
+      throw new ValidationException(
+          String.format(
+              "Cannot use 'weft.read-latest' on %s: '%s' stops its refreshes. Unset one.",
+              table.fullName(), blacklist));
+    }
     PaimonQuery query = new PaimonQuery(table, paths, filters);
     return new Dimension(
         query.feed(),
         query.keyReader(),
-        Policies.of(options(table, context), context.getConfiguration(), CacheMode.AUTO, true),
+        Policies.of(options, context.getConfiguration(), CacheMode.AUTO, true),
         filters,
         query::applies,
         columns ->

@@ -145,8 +145,8 @@ class LookupTableTest {
           () -> customers.where(inexact).function("customer_id"),
           "by \""
               + inexact
-              + "\": the store cannot apply it exactly. Select its columns and filter after the"
-              + " join.");
+              + "\": the store cannot apply it exactly. Select its columns and filter them in"
+              + " the job.");
     }
     refused(
         () -> join.on("customer_id", fact -> fact),

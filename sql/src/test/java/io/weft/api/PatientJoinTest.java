@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.JoinFunction;
@@ -162,6 +163,47 @@ class PatientJoinTest {
     return sums.fold().stream()
         .mapToInt(row -> Integer.parseInt(row.split(", ", -1)[column]))
         .sum();
+  }
+
+  @Test
+  void waitingFactsAndAnswersFollowTheirIdentityThroughARescale() {
+    Cities dim = new Cities(Store.PAIMON, lake, db).put(0, "Paris");
+    List<Integer> all = IntStream.range(0, 40).boxed().toList();
+    BiFunction<Integer, String, Session> start =
+        (parallelism, column) -> {
+          Session sql = lake.streaming(parallelism);
+          Script orders = sql.script("orders", ORDERS, Script.Mode.CDC);
+          all.forEach(n -> orders.insert(n, n % 2, 1));
+          if (parallelism > 2) {
+            all.forEach(n -> orders.delete(n, n % 2, 1));
+          }
+          sql.tables()
+              .createTemporaryView(
+                  "joined",
+                  join(sql, cities(sql).select(column).option("weft.wait-for-match", "2 min")));
+          return sql;
+        };
+    Changes joined = start.apply(2, "city").stream("SELECT * FROM joined");
+    joined.await(20);
+    joined.job().await(() -> waiting(joined.job()) == 20);
+    String savepoint = joined.job().stopWithSavepoint(lake.directory());
+    dim.put(0, "Rome");
+
+    start
+        .apply(3, "kind")
+        .set("execution.state-recovery.path", savepoint)
+        .resume("SELECT * FROM joined", joined);
+    assertThatThrownBy(joined.job()::awaitEnd)
+        .hasStackTraceContaining("kept the columns [city STRING, id INT]");
+    start
+        .apply(3, "city")
+        .set("execution.state-recovery.path", savepoint)
+        .resume("SELECT * FROM joined", joined);
+    joined.await(40);
+    dim.put(1, "Bern");
+
+    assertThat(joined.await(80)).hasSize(80).noneMatch(change -> change.contains("Rome"));
+    assertThat(joined.fold()).isEmpty();
   }
 
   @Test

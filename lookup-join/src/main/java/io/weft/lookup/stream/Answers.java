@@ -8,15 +8,20 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.state.KeyedStateStore;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.OperatorStateStore;
 import org.apache.flink.api.common.state.StateTtlConfig;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.StringSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.KeyContext;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,16 +51,45 @@ final class Answers {
     byte @Nullable [] current;
   }
 
-  Answers(KeyedStateStore store, KeyContext keys, int arity, @Nullable Duration retention) {
+  Answers(
+      StateInitializationContext context,
+      KeyContext keys,
+      List<RowType.RowField> columns,
+      @Nullable Duration retention)
+      throws Exception {
+    checkSame(columns, context.getOperatorStateStore());
     ValueStateDescriptor<byte[]> descriptor =
         new ValueStateDescriptor<>("answers", BytePrimitiveArraySerializer.INSTANCE);
     if (retention != null) {
       descriptor.enableTimeToLive(StateTtlConfig.newBuilder(retention).build());
     }
-    this.state = store.getState(descriptor);
+    this.state = context.getKeyedStateStore().getState(descriptor);
     this.keys = keys;
-    this.arity = arity;
+    this.arity = columns.size();
     this.expires = retention != null;
+  }
+
+  /**
+   * The rows are kept in binary form, which only the columns that they were written with can read.
+   */
+  private static void checkSame(List<RowType.RowField> columns, OperatorStateStore store)
+      throws Exception {
+    ListState<String> state =
+        store.getUnionListState(new ListStateDescriptor<>("columns", StringSerializer.INSTANCE));
+    String now =
+        columns.stream()
+            .map(column -> column.getName() + " " + column.getType().copy(true).asSummaryString())
+            .toList()
+            .toString();
+    for (String before : state.get()) {
+      if (!before.equals(now)) {
+        throw new IOException(
+            String.format(
+                "Cannot restore a join that kept the columns %s as one of %s. Select the same, or start without its state.",
+                before, now));
+      }
+    }
+    state.update(List.of(now));
   }
 
   void remember(Object fact, List<RowData> rows) throws IOException {

@@ -1,5 +1,6 @@
 package io.weft.lookup.stream;
 
+import io.weft.core.store.StoreLayout;
 import io.weft.lookup.Lookup;
 import io.weft.lookup.LookupSpec;
 import io.weft.lookup.TimelyLookup;
@@ -12,6 +13,7 @@ import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.functions.util.FunctionUtils;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -69,9 +71,10 @@ public final class Joiner<F, D, O> implements Serializable {
     return timely.find(probes.getKey(fact), eventTime, arrived);
   }
 
-  /** How many columns a match has. */
-  int arity() {
-    return spec.cache().layout().arity();
+  /** The columns of a match. */
+  List<RowType.RowField> columns() {
+    StoreLayout layout = spec.cache().layout();
+    return layout.shape().type().getFields().subList(0, layout.arity());
   }
 
   int maxWaiting() {

@@ -94,8 +94,7 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
     answers =
         changes == null
             ? null
-            : new Answers(
-                context.getKeyedStateStore(), this, plan.joiner.arity(), changes.retention());
+            : new Answers(context, this, plan.joiner.columns(), changes.retention());
   }
 
   /**
