@@ -19,10 +19,14 @@ import java.util.function.DoubleSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
 /** A fresh SQL session and an empty directory, with the settings that all contenders share. */
 final class Arena implements AutoCloseable {
@@ -98,6 +102,30 @@ final class Arena implements AutoCloseable {
   void source(String name, List<Field> fields, Feed feed) {
     tables.source(name, ChangelogMode.insertOnly(), feed);
     session.execute("CREATE TABLE %s (%s, proc AS PROCTIME())".formatted(name, Field.ddl(fields)));
+  }
+
+  /** The same with all kinds of changes to the rows of a primary key. */
+  void changes(String name, List<Field> fields, Field key, Feed feed) {
+    tables.source(name, ChangelogMode.all(), feed);
+    session.execute(
+        "CREATE TABLE %s (%s, proc AS PROCTIME(), PRIMARY KEY (%s) NOT ENFORCED)"
+            .formatted(name, Field.ddl(fields), key.name()));
+  }
+
+  /** Starts a DataStream program. */
+  DataStream<RowData> stream(
+      StreamExecutionEnvironment environment, List<Field> fields, Feed feed) {
+    return environment.fromSource(
+        tables.streamSource(feed),
+        WatermarkStrategy.noWatermarks(),
+        "feed",
+        InternalTypeInfo.of(Field.rowType(fields)));
+  }
+
+  /** Ends a DataStream program. */
+  Program drain(DataStream<RowData> rows, Drain drain) {
+    rows.sinkTo(tables.streamSink(() -> drain));
+    return new Program.Stream(rows.getExecutionEnvironment());
   }
 
   void lookup(String name, List<Field> fields, Finder finder) {

@@ -39,6 +39,9 @@ public final class BenchCommand implements Subcommand {
     WORKLOADS.put("non-key", new Kind(NonKeyLookup::new, sized(1_200_000, 5)));
     WORKLOADS.put("slots", new Kind(SlotsLookup::new, sized(2_000_000, 1)));
     WORKLOADS.put("refresh", new Kind(RefreshWorkload::new, sized(800_000, 1)));
+    WORKLOADS.put("early", new Kind(EarlyFacts::new, WaitingWorkload.defaults(5000)));
+    WORKLOADS.put("misses", new Kind(PermanentMisses::new, WaitingWorkload.defaults(1000)));
+    WORKLOADS.put("retractions", new Kind(RetractionsWorkload::new, sized(300_000, 1)));
     WORKLOADS.put("large", new Kind(LargeLookup::new, LargeLookup::defaults));
     WORKLOADS.put("scattered", wide(Arrival.SCATTERED));
     WORKLOADS.put("bursty", wide(Arrival.BURSTY));

@@ -5,12 +5,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 /** The generated table that probes look up, and the answers that it must give. */
 final class Dimension {
@@ -82,17 +81,27 @@ final class Dimension {
     return List.of(rows);
   }
 
+  /** The joined row for a key that has one row, which may have been added to the table later. */
+  RowData match(int number) {
+    return joined.row(number, content(number, 0));
+  }
+
   private static long content(int number, int version) {
     return ((long) version << Integer.SIZE) + number;
   }
 
   /** The size of a joined row in Flink's binary format, which is the same for all. */
   int rowBytes() {
-    LogicalType[] types =
-        joined().stream()
-            .map(field -> LogicalTypeParser.parse(field.type().flink, getClass().getClassLoader()))
-            .toArray(LogicalType[]::new);
-    return new RowDataSerializer(types).toBinaryRow(joined.row(0, 0)).getSizeInBytes();
+    return new RowDataSerializer(Field.rowType(joined()))
+        .toBinaryRow(joined.row(0, 0))
+        .getSizeInBytes();
+  }
+
+  /** The table for a workload that never writes to it, which {@code --warehouse} may keep. */
+  LakeTable store(Arena arena, LakeTable.Layout layout) {
+    Path warehouse =
+        Objects.requireNonNullElse(settings.warehouse, arena.directory().resolve("warehouse"));
+    return store(arena, warehouse.toAbsolutePath(), layout);
   }
 
   /** Finds or writes the table. Its name holds all that decides its rows and its files. */

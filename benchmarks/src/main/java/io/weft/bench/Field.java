@@ -12,6 +12,8 @@ import java.util.stream.IntStream;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.jspecify.annotations.Nullable;
 
 /** A column of generated data, and the SQL that names a list of them. */
@@ -98,6 +100,11 @@ record Field(String name, Type type) implements Serializable {
 
   static List<Field> concat(List<List<Field>> lists) {
     return lists.stream().flatMap(List::stream).toList();
+  }
+
+  static RowType rowType(List<Field> fields) {
+    return (RowType)
+        LogicalTypeParser.parse("ROW<" + ddl(fields) + ">", Field.class.getClassLoader());
   }
 
   static String ddl(List<Field> fields) {

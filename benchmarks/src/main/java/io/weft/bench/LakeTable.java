@@ -1,11 +1,16 @@
 package io.weft.bench;
 
+import io.weft.api.LookupTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.FileUtils;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.flink.FlinkRowWrapper;
 import org.apache.paimon.fs.local.LocalFileIO;
@@ -58,6 +63,29 @@ record LakeTable(Path warehouse, String name) {
     return options.isEmpty()
         ? sqlName()
         : "%s /*+ OPTIONS(%s) */".formatted(sqlName(), Arena.options(options));
+  }
+
+  /** Opens the warehouse through Weft's catalog, for a DataStream or Table API program. */
+  LookupTable lookUp(Arena arena, TableEnvironment tables, Map<String, String> options) {
+    LookupTable table = LookupTable.of(tables, open(arena, "weft-paimon", Map.of()));
+    for (Map.Entry<String, String> option : options.entrySet()) {
+      table = table.option(option.getKey(), option.getValue());
+    }
+    return table;
+  }
+
+  /** A copy that one run may change. */
+  LakeTable copy(Arena arena) {
+    LakeTable copy = new LakeTable(arena.directory().resolve("warehouse"), name);
+    try {
+      FileUtils.copy(
+          new org.apache.flink.core.fs.Path(warehouse.toUri()),
+          new org.apache.flink.core.fs.Path(copy.warehouse().toUri()),
+          false);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot copy the table to " + copy.warehouse() + ".", e);
+    }
+    return copy;
   }
 
   boolean isEmpty() {

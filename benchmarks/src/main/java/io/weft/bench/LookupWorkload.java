@@ -2,14 +2,12 @@ package io.weft.bench;
 
 import io.weft.cli.local.Feed;
 import io.weft.cli.local.Finder;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 
@@ -64,9 +62,7 @@ abstract class LookupWorkload implements Workload {
   @Override
   public void prepare(Arena arena) {
     probes = Probes.draw(settings, dimension.keys());
-    Path warehouse =
-        Objects.requireNonNullElse(settings.warehouse, arena.directory().resolve("warehouse"));
-    table = dimension.store(arena, warehouse.toAbsolutePath(), layout);
+    table = dimension.store(arena, layout);
   }
 
   @Override

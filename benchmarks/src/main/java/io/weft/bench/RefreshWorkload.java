@@ -1,16 +1,12 @@
 package io.weft.bench;
 
 import io.weft.bench.PacedProbes.Phase;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.flink.core.fs.Path;
-import org.apache.flink.util.FileUtils;
 
 /**
  * Probes at a steady pace while a commit changes a tenth of the rows, and then while an overwrite
@@ -32,11 +28,7 @@ final class RefreshWorkload implements Workload {
   private LakeTable.Staged overwrite;
 
   RefreshWorkload(Settings settings) {
-    if (settings.parallelism != 1) {
-      throw new IllegalArgumentException(
-          "Cannot run refresh with --parallelism %d. It times one subtask: leave the option out."
-              .formatted(settings.parallelism));
-    }
+    settings.requireOneSubtask("refresh");
     this.settings = settings;
     dimension = new Dimension(settings, 1);
   }
@@ -86,7 +78,7 @@ final class RefreshWorkload implements Workload {
   }
 
   private Trial trial(Arena arena, String catalog, Map<String, String> options) {
-    LakeTable table = copy(arena);
+    LakeTable table = original.copy(arena);
     Duration window = Duration.ofMillis(settings.window).dividedBy(arena.isWarmup() ? 3 : 1);
     Duration brief = window.dividedBy(3);
     PacedProbes paced =
@@ -115,17 +107,6 @@ final class RefreshWorkload implements Workload {
         Plan.with("LookupJoin"),
         dimension.checksum(probes, paced.closingProbes(), false, 2),
         paced::closingAnswers);
-  }
-
-  private LakeTable copy(Arena arena) {
-    LakeTable copy = new LakeTable(arena.directory().resolve("warehouse"), original.name());
-    try {
-      FileUtils.copy(
-          new Path(original.warehouse().toUri()), new Path(copy.warehouse().toUri()), false);
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot copy the table to " + copy.warehouse() + ".", e);
-    }
-    return copy;
   }
 
   @Override

@@ -43,12 +43,12 @@ record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
     Arena arena = new Arena(flink, settings, warmup);
     try (arena) {
       Trial trial = contender.setup().apply(arena);
-      trial.plan().check(contender.name(), arena.session().explain(trial.sql()));
+      trial.program().check(contender.name(), arena.session());
       Job.Cost cost;
       Footprint footprint = new Footprint(arena.directory(), warmup);
       try (footprint) {
         double serverCpu = arena.serverCpuSeconds();
-        cost = trial.course().apply(arena.session().start(trial.sql()));
+        cost = trial.course().apply(trial.program().start(arena.session()));
         arena.note(Figure.SERVER_CPU, arena.serverCpuSeconds() - serverCpu);
       }
       Tally output = trial.output().get();

@@ -47,8 +47,14 @@ final class Settings {
   @Option(
       names = "--window",
       paramLabel = "MILLIS",
-      description = "How long refresh watches each change, and how long paced commits last.")
+      description = "How long a change or a steady rate is watched, and paced commits last.")
   int window = 3000;
+
+  @Option(
+      names = "--delay",
+      paramLabel = "MILLIS",
+      description = "How early an early fact is, and how long a permanent miss waits.")
+  int delay = 5000;
 
   @Option(
       names = "--warehouse",
@@ -105,12 +111,21 @@ final class Settings {
     require("--probes-per-row", probesPerRow, 1, Integer.MAX_VALUE / rows);
     require("--max-probes", maxProbes, 1, Integer.MAX_VALUE);
     require("--window", window, 30, 600_000);
+    require("--delay", delay, 100, 20_000);
     require("--commits", commits, 1, 10_000);
     require("--changed", changed, 1, 100);
     require("--misses", misses, 0, 100);
     require("--parallelism", parallelism, 1, 128);
     require("--warmups", warmups, 0, 1000);
     require("--runs", runs, 1, 1000);
+  }
+
+  void requireOneSubtask(String workload) {
+    if (parallelism != 1) {
+      throw new IllegalArgumentException(
+          "Cannot run %s with --parallelism %d. It times one subtask: leave the option out."
+              .formatted(workload, parallelism));
+    }
   }
 
   private static void require(String option, int value, int least, int most) {

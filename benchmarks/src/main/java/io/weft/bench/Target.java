@@ -12,6 +12,17 @@ interface Target {
   /** One line for the report: what was measured, and whether that meets the target. */
   String verdict(List<Result> results);
 
+  /** The same for one of Weft's contenders, instead of the best. */
+  default Target of(String contender) {
+    return results ->
+        contender
+            + ": "
+            + verdict(
+                results.stream()
+                    .filter(r -> !r.isOn(Contender.WEFT) || r.contender().name().equals(contender))
+                    .toList());
+  }
+
   /** Weft's figure is at least {@code times} lower than that of the peer's best setting. */
   static Target lower(Figure figure, String peer, double times) {
     return compare(

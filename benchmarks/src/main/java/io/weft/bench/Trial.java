@@ -7,18 +7,27 @@ import java.util.function.Supplier;
 /**
  * One run of a contender, ready to start.
  *
- * @param sql the statement whose job is timed
+ * @param program makes the job that is timed
  * @param expected the checksum of the right answer, computed without Flink or a store; asked for
  *     after the job has ended
  * @param output what the job produced; asked for after it has ended, untimed
  * @param course sees the started job through to its end
  */
 record Trial(
-    String sql,
-    Plan plan,
+    Program program,
     Supplier<Checksum> expected,
     Supplier<Tally> output,
     Function<Job, Job.Cost> course) {
+
+  Trial(
+      String sql,
+      Plan plan,
+      Supplier<Checksum> expected,
+      Supplier<Tally> output,
+      Function<Job, Job.Cost> course) {
+    this(new Program.Sql(sql, plan), expected, output, course);
+  }
+
   Trial(
       String sql,
       Plan plan,

@@ -70,6 +70,32 @@ class BenchCommandTest {
   }
 
   @Test
+  void everyEarlyFactMeetsItsRow() {
+    assertRuns("early --delay 200 --window 200 --contenders weft-none,weft,paimon-2000");
+
+    assertThat(out.toString())
+        .containsPattern("weft: per fact, against no early facts .*; target 0.8x")
+        .containsPattern("weft: per fact, against Paimon \\(paimon-2000.*; target 10.0x");
+  }
+
+  @Test
+  void everyPermanentMissIsPadded() {
+    assertRuns("misses --delay 100 --window 200 --contenders no-hint,capacity-unordered");
+
+    assertThat(out.toString()).contains("per fact, against Flink's defaults (no-hint)");
+  }
+
+  @Test
+  void everyRetractionCancelsItsInsert() {
+    assertRuns("retractions --keys composite --contenders weft-stream,weft-table,paimon-memory");
+
+    assertThat(out.toString())
+        .contains("7,100 changes to 1,000 facts")
+        .containsPattern("weft-stream: per change, against Paimon .*; target 2.0x")
+        .containsPattern("weft-table: per change, against Paimon .*; target 2.0x");
+  }
+
+  @Test
   void aKeptTableIsWrittenOnce(@TempDir Path warehouse) throws IOException {
     assertRuns("large --warehouse " + warehouse);
     assertRuns("large --max-probes 300 --warehouse " + warehouse);

@@ -120,7 +120,8 @@ public final class Session implements AutoCloseable {
     return job(execute(sql).getJobClient().orElseThrow());
   }
 
-  Job job(JobClient client) {
+  /** A job that was started from {@link #tables}. */
+  public Job job(JobClient client) {
     return flink.job(client);
   }
 
@@ -154,7 +155,7 @@ public final class Session implements AutoCloseable {
   }
 
   /** An environment with the session's state and its current settings. */
-  TableEnvironmentImpl tables() {
+  public StreamTableEnvironmentImpl tables() {
     ClassLoader loader = resources.getUserClassLoader();
     StreamExecutionEnvironment environment = flink.environment(configuration(), loader);
     Executor executor = StreamTableEnvironmentImpl.lookupExecutor(loader, environment);

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.flink.api.connector.sink2.Sink;
+import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -54,6 +55,16 @@ public final class LocalTables extends GenericInMemoryCatalog {
   public void sink(
       String table, Supplier<Drain> drains, Function<Sink<RowData>, DynamicTableSink> front) {
     sinks.put(table, front.apply(new DrainSink(share(drains))));
+  }
+
+  /** A feed as the source of a DataStream program. */
+  public Source<RowData, ?, ?> streamSource(Feed feed) {
+    return new FeedSource(share(feed));
+  }
+
+  /** Drains as the sink of a DataStream program. */
+  public Sink<RowData> streamSink(Supplier<Drain> drains) {
+    return new DrainSink(share(drains));
   }
 
   private <T> Shared<T> share(T object) {
