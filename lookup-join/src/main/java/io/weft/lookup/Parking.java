@@ -34,6 +34,10 @@ final class Parking {
   private final AtomicLong waiting = new AtomicLong();
   private final AtomicLong timeouts = new AtomicLong();
 
+  // A tick goes through the probes only at another commit, or when one of them is due.
+  private @Nullable Commit scannedAt;
+  private long nextDue = Long.MAX_VALUE;
+
   private static final class Parked {
     final RowData probe;
     final long since;
@@ -77,6 +81,7 @@ final class Parking {
     }
     if (!fact.answer.isDone()) {
       parked.add(fact);
+      nextDue = Math.min(nextDue, dueAt(fact));
       waiting.incrementAndGet();
       var unused = fact.answer.whenComplete((found, failure) -> waiting.decrementAndGet());
       startTicking.run();
@@ -87,6 +92,10 @@ final class Parking {
   private boolean tick() {
     long now = task.now();
     Commit commit = watched().cache.commit();
+    if (now < nextDue && Objects.equals(scannedAt, commit)) {
+      return !parked.isEmpty();
+    }
+    scannedAt = commit;
     // An answer can bring its fact's next change, which may be parked at once.
     for (Parked fact : List.copyOf(parked)) {
       if (fact.busy) {
@@ -99,7 +108,14 @@ final class Parking {
       }
     }
     parked.removeIf(fact -> fact.answer.isDone());
+    nextDue = parked.stream().mapToLong(this::dueAt).min().orElse(Long.MAX_VALUE);
     return !parked.isEmpty();
+  }
+
+  /** When the probe next needs a tick, unless a commit comes first. */
+  private long dueAt(Parked fact) {
+    long limit = fact.since + plan.limit().toMillis();
+    return fact.busy ? Long.MIN_VALUE : plan.polls() ? Math.min(limit, fact.nextPoll) : limit;
   }
 
   private Lookup watched() {
@@ -109,9 +125,15 @@ final class Parking {
   private void look(Parked fact, long now) {
     fact.lookedAt = watched().cache.commit();
     fact.nextPoll = now + Math.min(SLOWEST_POLL_MILLIS, (now - fact.since) / 4);
+    CompletableFuture<List<RowData>> looked =
+        watched().findLater(keys == null ? fact.probe : keyOfProbe.replaceRow(fact.probe));
+    // The usual case at each commit: the cache has said no again.
+    if (looked.isDone() && !looked.isCompletedExceptionally() && looked.join().isEmpty()) {
+      return;
+    }
     then(
         fact,
-        watched().findLater(keys == null ? fact.probe : keyOfProbe.replaceRow(fact.probe)),
+        looked,
         found -> {
           if (found.isEmpty()) {
             fact.busy = false;

@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -61,15 +63,18 @@ final class HeldFacts<F> {
   }
 
   /** Replaces what is stored. Without identities, the map's keys mean nothing. */
-  void store(Map<Object, List<StreamElement>> facts) throws Exception {
+  <T> void store(Map<Object, Queue<T>> facts, Function<T, StreamElement> record) throws Exception {
     if (keyed == null) {
-      state.update(facts.values().stream().flatMap(List::stream).toList());
+      List<StreamElement> all = new ArrayList<>(facts.size());
+      facts.values().forEach(line -> line.forEach(fact -> all.add(record.apply(fact))));
+      state.update(all);
       return;
     }
     written.addAll(facts.keySet());
     for (Object identity : written) {
       keyed.setCurrentKey(identity);
-      state.update(facts.getOrDefault(identity, List.of()));
+      Queue<T> line = facts.get(identity);
+      state.update(line == null ? List.of() : line.stream().map(record).toList());
     }
     written.retainAll(facts.keySet());
   }

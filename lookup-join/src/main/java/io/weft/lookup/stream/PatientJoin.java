@@ -25,7 +25,6 @@ import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
 import org.apache.flink.streaming.api.operators.legacy.YieldingOperatorFactory;
 import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.StreamElement;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.RowData;
@@ -232,11 +231,7 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    Map<Object, List<StreamElement>> facts = new LinkedHashMap<>();
-    lines.forEach(
-        (identity, line) ->
-            facts.put(identity, line.stream().<StreamElement>map(Held::fact).toList()));
-    checkpointed.store(facts);
+    checkpointed.store(lines, Held::fact);
     if (answers != null) {
       answers.flush();
     }
