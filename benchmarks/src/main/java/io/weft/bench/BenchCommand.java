@@ -41,7 +41,7 @@ public final class BenchCommand implements Subcommand {
     WORKLOADS.put("refresh", new Kind(RefreshWorkload::new, sized(800_000, 1)));
     WORKLOADS.put("early", new Kind(EarlyFacts::new, WaitingWorkload.defaults(5000)));
     WORKLOADS.put("misses", new Kind(PermanentMisses::new, WaitingWorkload.defaults(1000)));
-    WORKLOADS.put("retractions", new Kind(RetractionsWorkload::new, sized(300_000, 1)));
+    WORKLOADS.put("retractions", new Kind(RetractionsWorkload::new, sized(200_000, 1)));
     WORKLOADS.put("large", new Kind(LargeLookup::new, LargeLookup::defaults));
     WORKLOADS.put("scattered", wide(Arrival.SCATTERED));
     WORKLOADS.put("bursty", wide(Arrival.BURSTY));

@@ -34,7 +34,6 @@ final class RetractionsWorkload implements Workload {
   private StreamJoin streamJoin;
   private LakeTable original;
   private LakeTable.Staged upsert;
-  private Checksum expected;
 
   RetractionsWorkload(Settings settings) {
     settings.requireOneSubtask("retractions");
@@ -68,9 +67,8 @@ final class RetractionsWorkload implements Workload {
 
   @Override
   public void prepare(Arena arena) {
-    facts = new UpdatingFacts(settings, dimension);
+    facts = new UpdatingFacts(settings, dimension, count);
     streamJoin = new StreamJoin(dimension, facts.fields());
-    expected = facts.joined(streamJoin.joined());
     original =
         dimension.store(arena, arena.directory().resolve("warehouse"), LakeTable.Layout.COMPACTED);
     int oneIn = UpdatingFacts.CHANGED_ONE_IN;
@@ -83,9 +81,12 @@ final class RetractionsWorkload implements Workload {
       arena.useRocksDb();
     }
     LakeTable table = original.copy(arena);
+    UpdatingFacts sent =
+        arena.isWarmup() ? new UpdatingFacts(settings, dimension, count / 5 + 1) : facts;
+    Checksum expected = sent.joined(streamJoin.joined());
     Watch output = Watch.table(streamJoin.joined());
     output.expect(expected);
-    Program program = join.make(arena, table, facts.feed(() -> table.commit(upsert)), output);
+    Program program = join.make(arena, table, sent.feed(() -> table.commit(upsert)), output);
     return new Trial(program, () -> expected, output::tally, Job::await);
   }
 
@@ -95,8 +96,9 @@ final class RetractionsWorkload implements Workload {
     DataStream<RowData> input = arena.stream(tables.execEnv(), facts.fields(), changes);
     return arena.drain(
         streamJoin.apply(
-            streamJoin.on(table.lookUp(arena, tables, Map.of()), input)
-            .changes(fact -> fact.getLong(id), RowData::getRowKind) ),
+            streamJoin
+                .on(table.lookUp(arena, tables, Map.of()), input)
+                .changes(fact -> fact.getLong(id), RowData::getRowKind)),
         output);
   }
 
@@ -105,13 +107,13 @@ final class RetractionsWorkload implements Workload {
     StreamTableEnvironmentImpl tables = arena.session().tables();
     Table input =
         tables.sqlQuery("SELECT %s FROM facts".formatted(Field.names("", facts.fields())));
-    
+
     TableJoin join = streamJoin.select(table.lookUp(arena, tables, Map.of())).join(tables, input);
     for (Field key : dimension.key()) {
       join = join.on(key.name(), key.name());
     }
     Table joined = join.identifiedBy(UpdatingFacts.ID.name()).toTable();
-    
+
     return new Program.TableApi(joined.insertInto("joined"), Plan.with());
   }
 

@@ -29,11 +29,12 @@ final class UpdatingFacts {
   private final int[] keys;
   private final int[][] orders = new int[UPDATES + 2][];
 
-  UpdatingFacts(Settings settings, Dimension dimension) {
+  UpdatingFacts(Settings settings, Dimension dimension, int count) {
     this.dimension = dimension;
     rows = new Rows(settings, List.of(ID, new Field("amount", Field.Type.BIGINT)));
     keys =
         IntStream.of(Probes.draw(settings, dimension.keys()))
+            .limit(count)
             .map(key -> key % dimension.keys())
             .toArray();
     Arrays.setAll(orders, pass -> Probes.shuffled(keys.length, settings.seed + pass));
