@@ -49,7 +49,7 @@ public final class LookupOptions {
   public static final ConfigOption<Integer> MAX_WAITING =
       key("weft.wait-for-match.max-rows")
           .intType()
-          .defaultValue(100_000)
+          .defaultValue(250_000)
           .withDescription("How many facts a DataStream's subtask holds before it back-pressures.");
 
   public static final ConfigOption<Boolean> READ_LATEST =
