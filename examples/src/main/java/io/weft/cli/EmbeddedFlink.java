@@ -53,6 +53,8 @@ public final class EmbeddedFlink implements AutoCloseable {
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "execution.target", "local",
+          // Otherwise execute() would return while its job still runs.
+          "execution.attached", "true",
           "parallelism.default", "1",
           // With checkpoints on, Flink's default would retry a bad row for ever, in silence.
           "restart-strategy.type", "none",
