@@ -27,6 +27,7 @@
     <module>stores/paimon</module>
     <module>stores/postgres</module>
     <module>sql</module>
+    <module>examples/broker</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>

@@ -84,6 +84,17 @@
       <scope>compile</scope>
     </dependency>
     <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-sql-connector-kafka</artifactId>
+      <version>5.0.0-2.2</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-broker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -115,6 +126,10 @@
       <resource>
         <directory>layers</directory>
         <targetPath>io/weft/layers</targetPath>
+      </resource>
+      <resource>
+        <directory>kafka</directory>
+        <targetPath>io/weft/kafka</targetPath>
       </resource>
     </resources>
     <plugins>

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.Strings;
@@ -43,10 +44,18 @@ public final class Script {
 
   /** A script from under {@code examples}, with this directory for its {@code ${warehouse}}. */
   public static Script bundled(String path, Path warehouse) throws IOException {
+    return bundled(path, Map.of("warehouse", warehouse));
+  }
+
+  /** A script from under {@code examples}, with a string literal for each {@code ${variable}}. */
+  public static Script bundled(String path, Map<String, ?> variables) throws IOException {
     String text =
         IOUtils.resourceToString(
             "io/weft/" + path, StandardCharsets.UTF_8, Script.class.getClassLoader());
-    return new Script("examples/" + path, text.replace("${warehouse}", Session.literal(warehouse)));
+    for (var variable : variables.entrySet()) {
+      text = text.replace("${" + variable.getKey() + "}", Session.literal(variable.getValue()));
+    }
+    return new Script("examples/" + path, text);
   }
 
   /** The statements in order, for a caller that runs them itself. */

@@ -22,12 +22,13 @@ public final class ExampleCommand implements Subcommand {
     FUNCTION,
     DATASTREAM,
     WIDE,
-    LAYERS
+    LAYERS,
+    KAFKA
   }
 
   @Spec CommandSpec spec;
 
-  @Parameters(paramLabel = "NAME", description = "function, datastream, wide or layers.")
+  @Parameters(paramLabel = "NAME", description = "function, datastream, wide, layers or kafka.")
   Name name;
 
   @Override
@@ -41,6 +42,7 @@ public final class ExampleCommand implements Subcommand {
         case DATASTREAM -> DataStreamExample.run(env, withCustomers(env, warehouse), out);
         case WIDE -> WideExample.run(env, withCustomers(env, warehouse), out);
         case LAYERS -> new LayersExample(warehouse, out).run(flink);
+        case KAFKA -> KafkaExample.run(flink, warehouse, out);
       }
     }
     out.flush();

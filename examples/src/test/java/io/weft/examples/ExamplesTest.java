@@ -62,7 +62,7 @@ class ExamplesTest {
     assertThat(shown[1]).containsPattern("1995 \\| +TRUCK \\|").doesNotContain("MAIL |");
   }
 
-  private static String run(String... arguments) {
+  static String run(String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int exitCode =
