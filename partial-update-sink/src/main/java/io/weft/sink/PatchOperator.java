@@ -21,6 +21,10 @@ final class PatchOperator extends AbstractStreamOperator<Patch>
   private static final long serialVersionUID = 1L;
 
   private final Insert insert;
+
+  /** Whether a {@code +U} below the {@code -U} just before it is a fault, and not a late event. */
+  private final boolean refusesFalls;
+
   private transient Patcher patcher;
   private transient Retractions waiting;
   private transient boolean ticking;
@@ -31,8 +35,9 @@ final class PatchOperator extends AbstractStreamOperator<Patch>
   /** Whether that patch has been handed to {@link #waiting}. */
   private transient boolean parked;
 
-  PatchOperator(Insert insert) {
+  PatchOperator(Insert insert, boolean refusesFalls) {
     this.insert = insert;
+    this.refusesFalls = refusesFalls;
   }
 
   @Override
@@ -56,7 +61,10 @@ final class PatchOperator extends AbstractStreamOperator<Patch>
       park();
     }
     if (before == null || kind != RowKind.UPDATE_AFTER || !patcher.supersedes(patch, before)) {
-      if (kind == RowKind.UPDATE_AFTER && retraction != null && patch.hasKeyOf(retraction)) {
+      if (refusesFalls
+          && kind == RowKind.UPDATE_AFTER
+          && retraction != null
+          && patch.hasKeyOf(retraction)) {
         patcher.checkRises(patch, retraction, row);
       }
       if (before != null) {

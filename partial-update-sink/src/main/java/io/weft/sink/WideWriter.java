@@ -41,7 +41,7 @@ public final class WideWriter {
             .transform(
                 "WeftPatch" + insert.groups().stream().map(Group::name).toList(),
                 PatchType.INSTANCE,
-                new PatchOperator(insert));
+                new PatchOperator(insert, !Upstream.mayMispair(rows)));
     // Any other parallelism would deal a key's rows out to several subtasks.
     patches
         .getTransformation()

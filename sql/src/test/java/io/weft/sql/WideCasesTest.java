@@ -262,6 +262,27 @@ class WideCasesTest {
     assertThat(lake.batch().rows("SELECT * FROM wide")).containsExactly("2, a, 1, 7, 1");
   }
 
+  @Test
+  void aFilterDoesNotMakeARepeatedUpdateLookLikeAFall() {
+    Session sql = lake.streaming(1);
+    sql.execute(wide("").replace("'left'", "'full'"));
+    Script pay = sql.script("pay", PAY, Mode.CDC).insert(2, 9, 1L);
+    for (int delivery = 0; delivery < 2; delivery++) {
+      pay.updateBefore(1, 0, 3L).updateAfter(1, 9, 4L).updateBefore(1, 9, 4L).updateAfter(1, 0, 5L);
+      pay.updateBefore(1, 0, 5L).updateAfter(1, 8, 6L).updateBefore(1, 8, 6L).updateAfter(1, 0, 7L);
+    }
+    pay.end();
+    String insert = "INSERT INTO wide (id, amount, pay_ver) SELECT * FROM ";
+
+    sql.start(insert + "pay WHERE amount > 0").awaitEnd();
+    assertThat(lake.batch().rows("SELECT id, amount FROM wide")).containsExactly("2, 9");
+
+    sql.script("falling", PAY, Mode.CDC).updateBefore(3, 1, 2L).updateAfter(3, 2, 1L).end();
+    assertThatThrownBy(sql.start(insert + "falling")::awaitEnd)
+        .rootCause()
+        .hasMessageContaining("from (pay_ver=2) to (pay_ver=1)");
+  }
+
   /** W18. */
   @Test
   void groupByBelongsInAnArrivalGroup() {
@@ -281,7 +302,7 @@ class WideCasesTest {
     Job bySequence =
         sql.start(
             "INSERT INTO wide (id, amount, pay_ver)"
-                + " SELECT id, SUM(amount), MAX(ver) FROM pay GROUP BY id");
+                + " SELECT id, SUM(amount), MAX(ver) FROM pay WHERE amount > 0 GROUP BY id");
     assertThatThrownBy(bySequence::awaitEnd)
         .rootCause()
         .hasMessageContainingAll(
