@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.flink.sql.parser.impl.FlinkSqlParserImplTokenManager;
 import org.apache.flink.sql.parser.impl.SimpleCharStream;
@@ -36,6 +37,7 @@ final class Splitter {
   private record Piece(List<Integer> kinds, int start, int end) {}
 
   private final String script;
+  private final SimpleCharStream characters;
   private final FlinkSqlParserImplTokenManager lexer;
   private final int[] lineStarts;
   private int cursor;
@@ -47,7 +49,7 @@ final class Splitter {
             .filter(i -> i == 0 || script.charAt(i - 1) == '\n')
             .toArray();
     // The lexer would count a tab as several columns.
-    SimpleCharStream characters = new SimpleCharStream(new StringReader(script.replace('\t', ' ')));
+    characters = new SimpleCharStream(new StringReader(script.replace('\t', ' ')));
     // BTID is its state for identifiers in backticks, which is Flink's dialect.
     lexer = new FlinkSqlParserImplTokenManager(characters, BTID);
   }
@@ -121,20 +123,35 @@ final class Splitter {
     try {
       token = lexer.getNextToken();
     } catch (TokenMgrError e) {
-      throw new IllegalArgumentException(
-          "After line %d, a comment or a backtick is left open, or a character is not SQL."
-              .formatted(line(cursor)),
-          e);
+      throw new IllegalArgumentException(unreadable());
     }
     if (token.kind == QUOTE) {
       throw new IllegalArgumentException(
-          "A string is left open at or before line %d. Write a quote inside a string as two."
+          "A string is left open at or before line %d. Close it with a straight quote ('), and write a quote inside it as two."
               .formatted(token.beginLine));
     }
     if (token.kind != EOF) {
       cursor = lineStarts[token.beginLine - 1] + token.beginColumn - 1 + token.image.length();
     }
     return token;
+  }
+
+  /** Says what the lexer had begun to read when it failed. */
+  private String unreadable() {
+    int line = characters.getBeginLine();
+    int column = characters.getBeginColumn();
+    int first = script.codePointAt(lineStarts[line - 1] + column - 1);
+    String place = "line %d, column %d".formatted(line, column);
+    return switch (first) {
+      case '/' -> "The comment at %s is left open. End it with */.".formatted(place);
+      case '`' -> "The name at %s is left open. End it with a backtick.".formatted(place);
+      case 0 -> "There is a NUL at %s, as in UTF-16. Save the file as UTF-8.".formatted(place);
+      default ->
+          ("The character U+%04X (%s) at %s is not SQL. Outside strings, comments and backticks,"
+                  + " use plain spaces, quotes and punctuation.")
+              .formatted(
+                  first, Objects.requireNonNullElse(Character.getName(first), "unassigned"), place);
+    };
   }
 
   private int line(int offset) {

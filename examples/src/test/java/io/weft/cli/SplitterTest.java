@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SplitterTest {
   @Test
@@ -42,13 +45,45 @@ class SplitterTest {
     assertThat(new Script("f", "/* a */ -- b").statements()).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "2018, LEFT SINGLE QUOTATION MARK",
+    "201C, LEFT DOUBLE QUOTATION MARK",
+    "2013, EN DASH",
+    "00A0, NO-BREAK SPACE",
+    "FEFF, ZERO WIDTH NO-BREAK SPACE",
+    "FF1B, FULLWIDTH SEMICOLON",
+    "1F600, GRINNING FACE"
+  })
+  void namesAPastedCharacterUnlessItIsText(String code, String name) {
+    String pasted = Character.toString(Integer.parseInt(code, 16));
+    String asText = "SELECT '%1$s' AS `%1$s`".formatted(pasted);
+
+    assertThat(new Script("f", asText + "; -- " + pasted).statements()).containsExactly(asText);
+    assertThatThrownBy(() -> new Script("f", asText + ";\r\n/* a */\r\n\tSELECT " + pasted + "a"))
+        .hasMessageStartingWith(
+            "Cannot read f: The character U+%s (%s) at line 3, column 9 is not SQL.", code, name);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\r\n", "\r", " \n"})
+  void lineEndsAndEmptyLinesChangeNoStatement(String end) {
+    String script = "\uFEFF-- Städte\nSELECT 'é';\n\n  \nSELECT 2; -- last\n\n".replace("\n", end);
+
+    assertThat(new Script("f", script).statements())
+        .containsExactly("\nSELECT 'é'", "\n\n\n\nSELECT 2");
+  }
+
   @Test
   void namesWhatIsLeftOpen() {
     assertThatThrownBy(() -> new Script("f", "SELECT 1;\nSELECT 'a;\nSELECT 2"))
         .hasMessageStartingWith("Cannot read f: A string is left open at or before line 2.");
     assertThatThrownBy(() -> new Script("f", "SELECT 1;\nSELECT 2; /* a\nb"))
-        .hasMessageStartingWith(
-            "Cannot read f: After line 2, a comment or a backtick is left open");
+        .hasMessageStartingWith("Cannot read f: The comment at line 2, column 11 is left open.");
+    assertThatThrownBy(() -> new Script("f", "SELECT 1;\n\tSELECT `a\nFROM t"))
+        .hasMessageStartingWith("Cannot read f: The name at line 2, column 9 is left open.");
+    assertThatThrownBy(() -> new Script("f", "SELECT 1;\n/*" + " long\n".repeat(5000)))
+        .hasMessageStartingWith("Cannot read f: The comment at line 2, column 1 is left open.");
     assertThatThrownBy(() -> new Script("f", "\nBEGIN STATEMENT SET; INSERT INTO t VALUES 1 END;"))
         .hasMessageStartingWith("Cannot read f: The statement set at line 2 does not end.");
   }

@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlCommandTest {
   private final StringWriter out = new StringWriter();
@@ -113,6 +116,18 @@ class SqlCommandTest {
     assertThat(err.toString())
         .contains("latin.sql: it is not UTF-8. Save it as UTF-8.")
         .contains("missing.sql: there is no such file.");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"windows-1252", "x-UTF-16LE-BOM", "UTF-16", "UTF-16LE", "UTF-16BE"})
+  void runsNothingOfAFileInAnotherEncoding(Charset encoding) throws IOException {
+    // Without a mark, UTF-16 of ASCII text is valid UTF-8, with a NUL beside each character.
+    String comment = encoding.name().startsWith("UTF-16") ? "" : "-- Zürich\n";
+    Path file = Files.writeString(directory.resolve("f.sql"), comment + "SHOW CATALOGS", encoding);
+
+    assertThat(run(file)).isOne();
+    assertThat(out.toString()).isEmpty();
+    assertThat(err.toString()).containsPattern("Save (it|the file) as UTF-8");
   }
 
   private int run(String script) throws IOException {
