@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.apache.commons.io.IOUtils;
 
 /**
@@ -21,7 +22,6 @@ import org.apache.commons.io.IOUtils;
  */
 final class KafkaExample {
   private static final int PARTITIONS = 3;
-  private static final String GROUP = "order-wide";
   private static final Duration PATIENCE = Duration.ofMinutes(3);
   private static final Duration POLL = Duration.ofMillis(100);
 
@@ -37,12 +37,16 @@ final class KafkaExample {
       String records =
           IOUtils.resourceToString(
               "io/weft/kafka/records.txt", UTF_8, KafkaExample.class.getClassLoader());
+      RecordsRead.watch(session);
       try (Job job = session.start(job())) {
         for (String paragraph : records.split("\\R\\R", -1)) {
           send(paragraph, kafka, out);
-          awaitCheckpoint(kafka, job);
+          await(job, () -> RecordsRead.count() >= kafka.sent());
+          // The checkpoint under way may have begun before the last record was read.
+          long covering = job.cost().checkpoints() + 2;
+          await(job, () -> job.cost().checkpoints() >= covering);
         }
-        // The offsets can reach Kafka just before the rows reach the table. This waits for both.
+        // The table commits just after a checkpoint. Stopping the job waits for that.
         job.suspend(flink.directory().resolve("savepoints"));
       }
       Script.bundled("kafka/show.sql", Map.of()).run(session, out);
@@ -71,18 +75,16 @@ final class KafkaExample {
     out.flush();
   }
 
-  /** Flink commits its offsets to Kafka when a checkpoint has completed. */
-  private static void awaitCheckpoint(EmbeddedKafka kafka, Job job)
-      throws IOException, InterruptedException {
+  private static void await(Job job, BooleanSupplier condition) throws InterruptedException {
     Instant deadline = Instant.now().plus(PATIENCE);
-    while (!kafka.isConsumedBy(GROUP)) {
-      if (job.hasEnded()) {
-        job.await();
-      }
+    while (!job.hasEnded() && !condition.getAsBoolean()) {
       if (Instant.now().isAfter(deadline)) {
-        throw new IllegalStateException("The job has still not read the topics to their end.");
+        throw new IllegalStateException("The job has still not caught up with the topics.");
       }
       Thread.sleep(POLL.toMillis());
+    }
+    if (job.hasEnded()) {
+      job.await();
     }
   }
 }

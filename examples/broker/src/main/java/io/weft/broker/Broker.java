@@ -6,7 +6,6 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -15,7 +14,6 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Exit;
 import org.apache.kafka.common.utils.Utils;
@@ -27,7 +25,6 @@ import org.apache.kafka.common.utils.Utils;
 final class Broker implements AutoCloseable {
   private final Admin admin;
   private final Producer<String, String> producer;
-  private final Map<TopicPartition, Long> ends = new HashMap<>();
 
   private Broker(String address) {
     Map<String, Object> settings = Map.of("bootstrap.servers", address, "linger.ms", "0");
@@ -38,7 +35,8 @@ final class Broker implements AutoCloseable {
   public static void main(String[] args) throws Exception {
     Path directory = Files.createTempDirectory("weft-kafka-");
     // Ctrl-C in a terminal reaches this process too, and then the hook alone cleans up.
-    Exit.addShutdownHook("Weft", () -> Utils.closeQuietly(() -> Utils.delete(directory.toFile()), "files"));
+    Exit.addShutdownHook(
+        "Weft", () -> Utils.closeQuietly(() -> Utils.delete(directory.toFile()), "files"));
     // Kafka's threads would keep the process alive after a failure.
     Thread.currentThread()
         .setUncaughtExceptionHandler(
@@ -56,42 +54,28 @@ final class Broker implements AutoCloseable {
         Broker broker = new Broker(node.address())) {
       System.out.println(node.address());
       for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-        System.out.println(broker.answer(line.split("\t", 4)));
+        broker.carryOut(line.split("\t", 4));
+        System.out.println("done");
       }
     }
   }
 
-  private boolean answer(String[] request) throws ExecutionException, InterruptedException {
+  private void carryOut(String[] request) throws ExecutionException, InterruptedException {
+    String topic = request[1];
     switch (request[0]) {
-      case "create" -> create(request[1], Integer.parseInt(request[2]));
-      case "send" -> send(request[1], request[2], request[3]);
-      case "consumed" -> {
-        return isConsumedBy(request[1]);
+      case "create" -> {
+        NewTopic created = new NewTopic(topic, Integer.parseInt(request[2]), (short) 1);
+        admin.createTopics(List.of(created)).all().get();
+        // The controller has answered. This waits until the broker knows the topic too.
+        producer.partitionsFor(topic);
       }
-      default -> throw new IllegalArgumentException("Cannot answer " + request[0] + ".");
+      case "send" ->
+          producer
+              .send(
+                  new ProducerRecord<>(topic, request[2], request[3].isEmpty() ? null : request[3]))
+              .get();
+      default -> throw new IllegalArgumentException("Cannot " + request[0] + " " + topic + ".");
     }
-    return true;
-  }
-
-  private void create(String topic, int partitions)
-      throws ExecutionException, InterruptedException {
-    admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all().get();
-  }
-
-  private void send(String topic, String key, String value)
-      throws ExecutionException, InterruptedException {
-    var sent = producer.send(new ProducerRecord<>(topic, key, value.isEmpty() ? null : value)).get();
-    ends.put(new TopicPartition(topic, sent.partition()), sent.offset() + 1);
-  }
-
-  private boolean isConsumedBy(String group) throws ExecutionException, InterruptedException {
-    var committed = admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get();
-    return ends.entrySet().stream()
-        .allMatch(
-            end -> {
-              var position = committed.get(end.getKey());
-              return position != null && position.offset() >= end.getValue();
-            });
   }
 
   @Override

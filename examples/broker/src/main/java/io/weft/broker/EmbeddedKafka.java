@@ -20,6 +20,7 @@ public final class EmbeddedKafka implements AutoCloseable {
   private final Writer requests;
   private final BufferedReader answers;
   private final String address;
+  private long sent;
 
   /** Returns once the broker takes clients. */
   public EmbeddedKafka() throws IOException {
@@ -46,7 +47,8 @@ public final class EmbeddedKafka implements AutoCloseable {
 
   private static String classPath() throws IOException {
     try (InputStream libraries = EmbeddedKafka.class.getResourceAsStream("libraries.classpath")) {
-      return Path.of(EmbeddedKafka.class.getProtectionDomain().getCodeSource().getLocation().toURI())
+      return Path.of(
+              EmbeddedKafka.class.getProtectionDomain().getCodeSource().getLocation().toURI())
           + File.pathSeparator
           + new String(
               Objects.requireNonNull(libraries, "Cannot find Kafka's jars. Build with Maven.")
@@ -72,17 +74,18 @@ public final class EmbeddedKafka implements AutoCloseable {
    */
   public void send(String topic, String key, String value) throws IOException {
     ask("send", topic, key, value);
+    sent++;
   }
 
-  /** Whether the consumer group has committed offsets past every record that was sent. */
-  public boolean isConsumedBy(String group) throws IOException {
-    return ask("consumed", group);
+  /** How many records have been sent, to all topics. */
+  public long sent() {
+    return sent;
   }
 
-  private boolean ask(String... request) throws IOException {
+  private void ask(String... request) throws IOException {
     requests.write(String.join("\t", request) + "\n");
     requests.flush();
-    return Boolean.parseBoolean(answer());
+    answer();
   }
 
   private String answer() throws IOException {

@@ -29,6 +29,7 @@ import org.slf4j.LoggerFactory;
  * bound socket, and a port that was merely free a moment ago may be gone, so this puts the same
  * parts together itself.
  */
+@SuppressWarnings("AddressSelection") // The host is an address, and no name.
 final class Node implements AutoCloseable {
   private static final int ID = 1;
   private static final String HOST = "127.0.0.1";
