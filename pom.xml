@@ -26,6 +26,7 @@
     <module>changelog-normalizer-free</module>
     <module>stores/paimon</module>
     <module>stores/postgres</module>
+    <module>stores/clickhouse</module>
     <module>sql</module>
     <module>examples/broker</module>
     <module>examples</module>
@@ -228,6 +229,11 @@
         <artifactId>weft-postgres</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-clickhouse</artifactId>
+        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>org.postgresql</groupId>

@@ -39,6 +39,10 @@
       <artifactId>weft-postgres</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-clickhouse</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.paimon</groupId>
       <artifactId>paimon-flink-2.2</artifactId>
       <scope>provided</scope>
@@ -134,6 +138,11 @@
                   <include>io.weft:*</include>
                   <include>com.github.ben-manes.caffeine:caffeine</include>
                   <include>org.postgresql:postgresql</include>
+                  <include>com.clickhouse:*</include>
+                  <include>org.apache.httpcomponents.client5:*</include>
+                  <include>org.apache.httpcomponents.core5:*</include>
+                  <include>com.google.guava:guava</include>
+                  <include>com.google.guava:failureaccess</include>
                 </includes>
               </artifactSet>
               <relocations>
@@ -145,6 +154,22 @@
                   <pattern>org.postgresql</pattern>
                   <shadedPattern>io.weft.shaded.postgresql</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>com.clickhouse</pattern>
+                  <shadedPattern>io.weft.shaded.clickhouse</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.hc</pattern>
+                  <shadedPattern>io.weft.shaded.hc</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.common</pattern>
+                  <shadedPattern>io.weft.shaded.guava</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.thirdparty</pattern>
+                  <shadedPattern>io.weft.shaded.guava.thirdparty</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <filter>
@@ -153,6 +178,8 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/services/java.sql.Driver</exclude>
+                    <exclude>META-INF/services/com.clickhouse.*</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
                     <exclude>META-INF/versions/**</exclude>
                   </excludes>
                 </filter>

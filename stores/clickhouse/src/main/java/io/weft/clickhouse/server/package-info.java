@@ -1,0 +1,5 @@
+/** ClickHouse servers, and what they say of their tables. */
+@NullMarked
+package io.weft.clickhouse.server;
+
+import org.jspecify.annotations.NullMarked;
