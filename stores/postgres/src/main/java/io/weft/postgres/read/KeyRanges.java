@@ -34,15 +34,15 @@ public final class KeyRanges {
             table.primaryKey(), name -> "?::" + table.column(name).orElseThrow().type().cast());
     List<Filter> ranges = new ArrayList<>();
     for (int i = 0; i <= bounds.size(); i++) {
-      Filter from =
+      Filter.Raw from =
           i == 0
               ? Filter.Raw.EVERYTHING
               : new Filter.Raw("(%s) >= (%s)".formatted(key, bound), bounds.get(i - 1));
-      Filter to =
+      Filter.Raw to =
           i == bounds.size()
               ? Filter.Raw.EVERYTHING
               : new Filter.Raw("(%s) < (%s)".formatted(key, bound), bounds.get(i));
-      ranges.add(new Filter.Junction("AND", List.of(from, to)));
+      ranges.add(from.and(to));
     }
     return ranges;
   }

@@ -1,5 +1,6 @@
 package io.weft.postgres.read;
 
+import io.weft.core.filter.RowTest;
 import io.weft.postgres.Link;
 import io.weft.postgres.Sql;
 import io.weft.postgres.table.Column;
@@ -19,11 +20,6 @@ public final class LoggedQuery {
   private final Select filtered;
   private final Sieve sieve;
 
-  /** A logged row's values, by position in {@link #columns()}. */
-  public interface Image {
-    @Nullable Object at(int position) throws IOException;
-  }
-
   /** Checks the query against the real table. */
   public LoggedQuery(PostgresQuery query, Link link) throws SQLException, IOException {
     this.query = query;
@@ -41,13 +37,9 @@ public final class LoggedQuery {
   }
 
   /** The selected columns of a row, or null if the query does not show it. */
-  public @Nullable RowData show(Image image) throws IOException {
-    try {
-      if (!sieve.passes(image::at)) {
-        return null;
-      }
-    } catch (SQLException e) {
-      throw query.failure(e);
+  public @Nullable RowData show(RowTest.Fields<IOException> image) throws IOException {
+    if (!sieve.passes(image)) {
+      return null;
     }
     GenericRowData row = new GenericRowData(filtered.columns().size());
     for (int i = 0; i < row.getArity(); i++) {
@@ -66,7 +58,7 @@ public final class LoggedQuery {
             columns,
             filtered.conditions(),
             filtered.parameters(),
-            new Sieve(filtered.table(), columns, List.of()));
+            Sieve.of(filtered.table(), columns, List.of()));
     String order = " ORDER BY " + Sql.list(key, Column::quoted);
     return new Sorted(new Rows(query, link -> select, slice, order), columns.size());
   }

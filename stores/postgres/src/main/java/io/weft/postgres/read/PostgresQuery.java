@@ -1,5 +1,7 @@
 package io.weft.postgres.read;
 
+import io.weft.core.filter.Check;
+import io.weft.core.filter.RowFilter;
 import io.weft.core.group.Visibility;
 import io.weft.core.port.KeyReader;
 import io.weft.core.port.TableFeed;
@@ -27,7 +29,7 @@ public final class PostgresQuery implements Serializable {
   final DeclaredTable table;
   final RowShape shape;
   final int fetchSize;
-  private final List<Filter> filters;
+  private final List<Pushed> filters;
 
   /**
    * Plans a query, with no I/O.
@@ -48,12 +50,12 @@ public final class PostgresQuery implements Serializable {
             new RowType(all.stream().map(table.type().getFields()::get).toList()),
             columns.size(),
             key.stream().map(all::indexOf).toList());
-    this.filters = filters.stream().flatMap(filter -> Filters.convert(filter).stream()).toList();
+    this.filters = filters.stream().flatMap(filter -> Pushed.of(filter).stream()).toList();
   }
 
   /** Whether a query applies this filter, and exactly. */
   public static boolean applies(ResolvedExpression filter) {
-    return Filters.convert(filter).isPresent();
+    return Pushed.of(filter).isPresent();
   }
 
   public TableFeed feed() {
@@ -85,24 +87,24 @@ public final class PostgresQuery implements Serializable {
         columns,
         conditions,
         parameters,
-        new Sieve(binding, columns, List.of()));
+        Sieve.of(binding, columns, List.of()));
   }
 
   /** The same rows, of which the server is told no condition. */
   public Select sieved(Select filtered) throws IOException {
-    List<Filter> all = new ArrayList<>();
+    List<RowFilter> all = new ArrayList<>();
     if (table.wide() != null) {
       Visibility shown = table.wide().visibility();
       all.add(
-          new Filter.Junction(
-              shown.all() ? "AND" : "OR",
+          new RowFilter.Junction(
+              !shown.all(),
               shown.columns().stream()
-                  .<Filter>map(
-                      name -> new Filter.Truth(Filter.Test.IS_NOT_NULL, new Filter.Value(name)))
+                  .<RowFilter>map(
+                      name -> new RowFilter.Truth(Check.IS_NOT_NULL, new RowFilter.Value(name)))
                   .toList()));
     }
-    all.addAll(filters);
-    Sieve sieve = new Sieve(filtered.table(), filtered.columns(), all);
+    filters.forEach(pushed -> all.add(pushed.filter()));
+    Sieve sieve = Sieve.of(filtered.table(), filtered.columns(), all);
     return new Select(
         filtered.table(), filtered.from(), filtered.columns(), List.of(), List.of(), sieve);
   }
