@@ -5,7 +5,9 @@ import io.weft.core.port.Delta;
 import io.weft.core.port.RowSink;
 import io.weft.core.port.TableFeed;
 import io.weft.core.row.Key;
+import io.weft.core.row.RowShape;
 import io.weft.core.store.Budget;
+import io.weft.core.store.RepeatedKey;
 import io.weft.core.store.Room;
 import io.weft.core.store.RowStore;
 import io.weft.core.store.StoreBuilder;
@@ -103,7 +105,16 @@ public final class TableCopier {
           loader.writer.finish();
         });
     progress.finishReading();
-    return new Copy(builder.build(), progress.bytesPerRow());
+    try {
+      return new Copy(builder.build(), progress.bytesPerRow());
+    } catch (RepeatedKey e) {
+      RowShape shape = layout.shape();
+      throw new IOException(
+          String.format(
+              "Cannot load %s: it has several rows with one value of its primary key %s. Remove the repeats, or declare no primary key.",
+              name, shape.primaryKey().stream().map(shape.type().getFieldNames()::get).toList()),
+          e);
+    }
   }
 
   private void read(TableFeed.Part part, Loader loader) throws IOException {

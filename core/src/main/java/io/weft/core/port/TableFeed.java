@@ -20,7 +20,10 @@ public interface TableFeed extends Serializable {
 
   RowShape shape();
 
-  /** False if the store cannot say what changed, so that every poll answers {@link Delta.Reset}. */
+  /**
+   * False if the store cannot say what changed, so that a poll which finds any change answers
+   * {@link Delta.Reset}.
+   */
   boolean followsChanges();
 
   /** The table's buckets, where it has a fixed number and the rows hold their columns. */

@@ -115,16 +115,32 @@ final class Index {
     replace(slot, entry);
   }
 
-  /** Adds many entries, and overlaps the waits for their slots. */
-  void insertAll(long[] entries, int count) {
+  /** Adds many entries to an index that has lost none, and overlaps the waits for their slots. */
+  void insertAll(long[] entries, int count, Arena arena) {
     long read = 0;
     for (int i = 0; i < count; i++) {
       read |= slots[first(hashOf(entries[i]))];
     }
     sink = read;
     for (int i = 0; i < count; i++) {
-      insert(entries[i]);
+      long entry = entries[i];
+      int slot = first(hashOf(entry));
+      for (; slots[slot] != EMPTY; slot = next(slot)) {
+        if (hashOf(slots[slot]) == hashOf(entry)
+            && shareKey(addressOf(entry), addressOf(slots[slot]), arena)) {
+          throw new RepeatedKey();
+        }
+      }
+      slots[slot] = entry;
     }
+    taken += count;
+    live += count;
+  }
+
+  private static boolean shareKey(int address, int other, Arena arena) {
+    Key key = new Key();
+    arena.pageOf(address).readKey(Page.offsetOf(address), key);
+    return arena.pageOf(other).hasKey(Page.offsetOf(other), key);
   }
 
   void replace(int slot, long entry) {

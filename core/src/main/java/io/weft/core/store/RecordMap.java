@@ -95,7 +95,7 @@ final class RecordMap {
     return new View(this, rows.pages());
   }
 
-  /** Indexes records that were appended directly, with distinct keys, before any view was taken. */
+  /** Indexes records that were appended directly, before any view was taken. */
   void indexAll(long count) {
     budget.release(main.bytes());
     main = Index.sized(count, budget);
@@ -106,11 +106,11 @@ final class RecordMap {
         address -> {
           batch[size[0]++] = Index.entry(Index.hashOf(keyOf(address)), address);
           if (size[0] == batch.length) {
-            main.insertAll(batch, size[0]);
+            main.insertAll(batch, size[0], arena);
             size[0] = 0;
           }
         });
-    main.insertAll(batch, size[0]);
+    main.insertAll(batch, size[0], arena);
   }
 
   /** Lays the records out for a {@link Lookahead}, where that pays. Their addresses change. */

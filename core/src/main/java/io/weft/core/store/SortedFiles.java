@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,8 @@ final class SortedFiles implements Partitions.SortedSink, AutoCloseable {
   private int count;
   private long lastPrefix;
   private long keys;
+  private byte[] lastKey = new byte[0];
+  private int lastKeyLength = -1;
 
   /** Starts a new file before one outgrows {@code fileBytes}. */
   SortedFiles(Path base, long fileBytes, KeyFilter filter, Budget disk) {
@@ -37,6 +40,7 @@ final class SortedFiles implements Partitions.SortedSink, AutoCloseable {
 
   @Override
   public void put(byte[] bytes, int offset, int keyLength, int entrySize) throws IOException {
+    checkDiffersFromLast(bytes, offset + Partitions.HEADER, keyLength);
     if (size + entrySize > fileBytes) {
       finishFile();
     }
@@ -50,6 +54,15 @@ final class SortedFiles implements Partitions.SortedSink, AutoCloseable {
     if (!DiskKeys.isLocator(keyLength) && !filter.add(lastPrefix)) {
       keys++;
     }
+  }
+
+  private void checkDiffersFromLast(byte[] bytes, int from, int length) {
+    if (length == lastKeyLength && Arrays.equals(lastKey, 0, length, bytes, from, from + length)) {
+      throw new RepeatedKey();
+    }
+    lastKey = length > lastKey.length ? new byte[2 * length] : lastKey;
+    System.arraycopy(bytes, from, lastKey, 0, length);
+    lastKeyLength = length;
   }
 
   /** Ends the file that is being written. */
