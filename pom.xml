@@ -27,6 +27,8 @@
     <module>stores/paimon</module>
     <module>stores/postgres</module>
     <module>stores/clickhouse</module>
+    <module>stores/foreign</module>
+    <module>servers</module>
     <module>sql</module>
     <module>examples/broker</module>
     <module>examples</module>
@@ -40,6 +42,7 @@
     <flink.version>2.2.1</flink.version>
     <paimon.version>2.1.0</paimon.version>
     <hadoop.version>3.4.2</hadoop.version>
+    <jdbc-connector.version>4.1.0-2.2</jdbc-connector.version>
     <log4j.version>2.24.3</log4j.version>
 
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
@@ -83,7 +86,17 @@
       </dependency>
       <dependency>
         <groupId>io.weft</groupId>
+        <artifactId>weft-foreign</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
         <artifactId>weft-flink-2.2</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.weft</groupId>
+        <artifactId>weft-servers</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

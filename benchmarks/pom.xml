@@ -14,7 +14,6 @@
   <description>Weft beside its peers, on the same work in one run.</description>
 
   <properties>
-    <jdbc-connector.version>4.1.0-2.2</jdbc-connector.version>
     <cdc.version>3.6.0-2.2</cdc.version>
   </properties>
 
@@ -22,6 +21,10 @@
     <dependency>
       <groupId>io.weft</groupId>
       <artifactId>weft-examples</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-servers</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -66,6 +69,12 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-jdbc-postgres</artifactId>
+      <version>${jdbc-connector.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-jdbc-mysql</artifactId>
       <version>${jdbc-connector.version}</version>
       <scope>runtime</scope>
     </dependency>

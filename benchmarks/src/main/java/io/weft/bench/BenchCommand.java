@@ -51,6 +51,7 @@ public final class BenchCommand implements Subcommand {
     WORKLOADS.put("pg-lookup", new Kind(PostgresLookup::uncached, sized(1_000_000, 1)));
     WORKLOADS.put("pg-latency", new Kind(PostgresLookup::distant, sized(1_000_000, 1)));
     WORKLOADS.put("pg-full", new Kind(PostgresLookup::full, sized(1_000_000, 5)));
+    WORKLOADS.put("mariadb", new Kind(MariaDbLookup::new, sized(200_000, 25)));
     WORKLOADS.put("pg-scattered", postgresWide(Arrival.SCATTERED));
     WORKLOADS.put("pg-bursty", postgresWide(Arrival.BURSTY));
     WORKLOADS.put("partsupp", new Kind(PartsuppWorkload::new, sized(800_000, 1)));

@@ -1,8 +1,10 @@
 package io.weft.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.weft.cli.Weft;
+import io.weft.servers.MariaDb;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -115,6 +117,17 @@ class BenchCommandTest {
     assertThat(out.toString())
         .contains("| floor ", "| weft ", "| paimon-partial ", "| paimon-local-merge ")
         .contains("| join ", "| join-mini-batch ", "target under 1 MB: met");
+  }
+
+  @Test
+  void everyMariaDbLookupGivesTheRightAnswer() {
+    assumeTrue(MariaDb.isInstalled(), "Debian's mariadb-server is not installed.");
+    assertRuns("mariadb --keys string --misses 10");
+
+    assertThat(out.toString())
+        .contains(
+            "against the JDBC connector uncached (jdbc)",
+            "against its warm PARTIAL cache (jdbc-partial)");
   }
 
   @Test

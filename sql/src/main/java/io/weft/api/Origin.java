@@ -1,11 +1,12 @@
 package io.weft.api;
 
 import io.weft.sink.WriteTarget;
+import io.weft.sql.Opener;
+import io.weft.sql.module.Interceptor;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
@@ -21,10 +22,10 @@ import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushD
 import org.apache.flink.table.expressions.Expression;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
-import org.jspecify.annotations.Nullable;
 
 /** A catalog's table, opened as Flink's planner would open it. */
 final class Origin {
@@ -112,7 +113,7 @@ final class Origin {
     if (!kind.isInstance(source)) {
       throw new ValidationException(
           String.format(
-              "Cannot %s %s: its source, %s, is not Weft's. Use an ordinary table of a 'weft-paimon' catalog, or one of Weft's connectors.",
+              "Cannot %s %s: its source, %s, is not Weft's. Use an ordinary table of a 'weft-paimon' catalog, one of Weft's connectors, or a 'weft.*' option.",
               action, name(), source.asSummaryString()));
     }
     if (!selection.conditions().isEmpty()) {
@@ -135,40 +136,23 @@ final class Origin {
     throw WriteTarget.notWide(name());
   }
 
-  /** One of {@link FactoryUtil}'s ways to open a table. */
-  private interface Opener<F, T> {
-    T open(
-        @Nullable F preferred,
-        ObjectIdentifier id,
-        ResolvedCatalogTable table,
-        Map<String, String> enrichment,
-        ReadableConfig config,
-        ClassLoader loader,
-        boolean temporary);
-  }
-
-  private <F, T> T create(Class<F> factory, Opener<F, T> opener, Map<String, String> hinted) {
+  private <F, T> T create(Class<F> kind, Opener<F, T> opener, Map<String, String> hinted) {
     Map<String, String> options = new HashMap<>(table.getOptions());
     options.putAll(hinted);
-    F ofCatalog =
+    Factory factory =
         entry
             .getCatalog()
             .flatMap(Catalog::getFactory)
-            .filter(factory::isInstance)
-            .map(factory::cast)
-            .orElse(null);
-    try {
-      return opener.open(
-          ofCatalog,
-          entry.getIdentifier(),
-          hinted.isEmpty() ? table : table.copy(options),
-          Map.of(),
-          tables.getConfig(),
-          Thread.currentThread().getContextClassLoader(),
-          entry.isTemporary());
-    } catch (ValidationException e) {
-      // Flink's wrapper only lists the options.
-      throw e.getCause() instanceof ValidationException reason ? reason : e;
-    }
+            .filter(kind::isInstance)
+            .orElseGet(Interceptor::new);
+    return opener.open(
+        kind.cast(factory),
+        new FactoryUtil.DefaultDynamicTableContext(
+            entry.getIdentifier(),
+            hinted.isEmpty() ? table : table.copy(options),
+            Map.of(),
+            tables.getConfig(),
+            Thread.currentThread().getContextClassLoader(),
+            entry.isTemporary()));
   }
 }

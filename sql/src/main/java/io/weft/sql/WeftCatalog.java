@@ -10,6 +10,7 @@ import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.TableChange;
@@ -19,6 +20,7 @@ import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.factories.CatalogFactory;
 import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.flink.DataCatalogTable;
@@ -81,14 +83,30 @@ final class WeftCatalog extends FlinkCatalog {
       options.put(CoreOptions.SCAN_TIMESTAMP_MILLIS.key(), Long.toString(timestamp));
       return table.copy(options);
     }
-    return super.getTable(path, timestamp);
+    return declared(super.getTable(path, timestamp));
   }
 
   /** A table of a newer layout shows as it is stored: it can be dropped, but not used. */
   private static CatalogBaseTable declared(CatalogBaseTable table) {
-    return table instanceof DataCatalogTable stored && WideLayout.isCurrent(stored.getOptions())
-        ? WideSchemas.declared(stored)
-        : table;
+    if (!(table instanceof DataCatalogTable stored)) {
+      return table;
+    }
+    DataCatalogTable shown =
+        WideLayout.isCurrent(stored.getOptions()) ? WideSchemas.declared(stored) : stored;
+    Map<String, String> options = new HashMap<>(shown.getOptions());
+    options.put(FactoryUtil.CONNECTOR.key(), CatalogTableFactory.IDENTIFIER);
+    return shown.copy(options);
+  }
+
+  /** Without the connector and path of another table, which CREATE TABLE LIKE hands back. */
+  private static CatalogBaseTable unnamed(CatalogBaseTable table) {
+    Map<String, String> options = new HashMap<>(table.getOptions());
+    if (options.remove(FactoryUtil.CONNECTOR.key(), CatalogTableFactory.IDENTIFIER)
+        && table instanceof CatalogTable like) {
+      options.remove(CoreOptions.PATH.key());
+      return like.copy(options);
+    }
+    return table;
   }
 
   @Override
@@ -96,7 +114,7 @@ final class WeftCatalog extends FlinkCatalog {
       throws TableAlreadyExistException, DatabaseNotExistException {
     creating.set(path.getFullName());
     try {
-      super.createTable(path, table, ignoreIfExists);
+      super.createTable(path, unnamed(table), ignoreIfExists);
     } finally {
       creating.remove();
     }

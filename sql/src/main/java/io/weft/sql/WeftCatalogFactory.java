@@ -10,7 +10,7 @@ public final class WeftCatalogFactory implements CatalogFactory {
 
   @Override
   public String factoryIdentifier() {
-    return "weft-paimon";
+    return CatalogTableFactory.IDENTIFIER;
   }
 
   @Override
@@ -26,6 +26,8 @@ public final class WeftCatalogFactory implements CatalogFactory {
   // Flink loads this class in every job, with or without Paimon, so it names no Paimon type.
   @Override
   public Catalog createCatalog(Context context) {
-    return WeftCatalog.create(context);
+    Catalog catalog = WeftCatalog.create(context);
+    CatalogTableFactory.register(context.getClassLoader(), context.getName(), catalog);
+    return catalog;
   }
 }

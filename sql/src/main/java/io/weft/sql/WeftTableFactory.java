@@ -1,12 +1,12 @@
 package io.weft.sql;
 
 import io.weft.paimon.WideLayout;
+import io.weft.sql.module.Interceptor;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.paimon.CoreOptions.MergeEngine;
 import org.apache.paimon.flink.DataCatalogTable;
@@ -30,9 +30,7 @@ final class WeftTableFactory extends FlinkTableFactory {
         context.getCatalogTable().getOptions().getOrDefault(FactoryUtil.CONNECTOR.key(), "paimon");
     if (context.isTemporary() && !connector.equals("paimon")) {
       // When the planner merges two scans of a temporary table, it asks the catalog's factory.
-      return FactoryUtil.discoverFactory(
-              context.getClassLoader(), DynamicTableSourceFactory.class, connector)
-          .createDynamicTableSource(context);
+      return new Interceptor().createDynamicTableSource(context);
     }
     if (checkIsWide(context)) {
       DataTableSource paimon = openWide(context);
@@ -75,13 +73,7 @@ final class WeftTableFactory extends FlinkTableFactory {
   private DataTableSource openWide(Context context) {
     return (DataTableSource)
         super.createDynamicTableSource(
-            new FactoryUtil.DefaultDynamicTableContext(
-                context.getObjectIdentifier(),
-                WideSchemas.stored(declared(context)),
-                context.getEnrichmentOptions(),
-                context.getConfiguration(),
-                context.getClassLoader(),
-                context.isTemporary()));
+            UncheckedFactory.describing(context, WideSchemas.stored(declared(context))));
   }
 
   private DataCatalogTable declared(Context context) {

@@ -1,4 +1,4 @@
-package io.weft.sql.postgres;
+package io.weft.sql;
 
 import io.weft.lookup.Dimension;
 import io.weft.lookup.DimensionSource;
@@ -15,8 +15,8 @@ import org.apache.flink.table.connector.source.ScanTableSource;
  * A table that cannot be used, and says why when it is first asked anything. A factory that threw
  * would have Flink list all the table's options in the error, with any password in a URL.
  */
-record Refusal(ValidationException reason) {
-  static DynamicTableSource orElse(Supplier<DynamicTableSource> source) {
+public record Refusal(ValidationException reason) {
+  public static DynamicTableSource orElse(Supplier<DynamicTableSource> source) {
     try {
       return source.get();
     } catch (ValidationException e) {
@@ -24,7 +24,7 @@ record Refusal(ValidationException reason) {
     }
   }
 
-  static DynamicTableSink orElseSink(Supplier<DynamicTableSink> sink) {
+  public static DynamicTableSink orElseSink(Supplier<DynamicTableSink> sink) {
     try {
       return sink.get();
     } catch (ValidationException e) {
