@@ -197,6 +197,13 @@ class FileDimensionTest {
     assertThatThrownBy(() -> sql.rows(query))
         .hasStackTraceContaining("Cannot read " + folder().resolve("a"))
         .hasStackTraceContaining("UTF-8");
+
+    save("a", (first + "\n\n\n").getBytes(UTF_8));
+    if (format.equals("csv")) {
+      assertThatThrownBy(() -> sql.rows(query)).hasStackTraceContaining("That is an empty line");
+    } else {
+      assertThat(sql.rows(query)).hasSize(2);
+    }
   }
 
   @ParameterizedTest

@@ -8,13 +8,10 @@ import io.weft.core.port.TableFeed;
 import io.weft.core.row.RowShape;
 import io.weft.core.store.Budget;
 import io.weft.core.store.Workers;
-import java.io.CharConversionException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Another connector's table, read whole each time. */
@@ -65,29 +62,31 @@ record ForeignFeed(ForeignQuery query) implements TableFeed {
     try {
       return Listing.isKeptFor(query.table) ? Listing.of(newScan()) : null;
     } catch (Exception e) {
-      throw failure(name(), e);
+      throw failure(name(), e, "");
     }
   }
 
   private void read(@Nullable Listing files, RowSink rows) throws IOException {
-    AtomicReference<String> reading = new AtomicReference<>(name());
+    FileReading reading = files == null ? null : new FileReading(name(), shape(), rows);
     try {
       Scan scan = newScan();
       scan.read(
           query.table,
-          query.sieve(scan.positions(), rows),
-          split -> reading.set(files == null ? name() : Listing.fileOf(split) + " of " + name()));
+          query.sieve(scan.positions(), reading == null ? rows : reading),
+          reading == null ? split -> {} : reading::begin);
     } catch (Budget.Exceeded e) {
       throw e;
     } catch (Exception e) {
-      throw failure(Objects.requireNonNull(reading.get()), e);
+      throw reading == null
+          ? failure(name(), e, "")
+          : failure(reading.place(), e, FileReading.adviceFor(e));
     }
     if (files != null && !Objects.requireNonNull(list()).keeps(files)) {
       throw new IOException("Cannot read " + name() + ": its files changed meanwhile.");
     }
   }
 
-  private static IOException failure(String what, Exception failure) {
+  private static IOException failure(String what, Exception failure, String advice) {
     if (failure instanceof InterruptedException) {
       return Workers.interrupted();
     }
@@ -95,16 +94,7 @@ record ForeignFeed(ForeignQuery query) implements TableFeed {
     while (cause.getCause() != null) {
       cause = cause.getCause();
     }
-    // Flink's JSON format drops the decoder's error, but quotes the line with a stand-in character.
-    boolean undecoded =
-        ExceptionUtils.findThrowable(
-                failure,
-                e ->
-                    e instanceof CharConversionException
-                        || String.valueOf(e.getMessage()).contains("\uFFFD"))
-            .isPresent();
-    String remedy = undecoded ? " Save the file as UTF-8." : "";
-    return new IOException("Cannot read " + what + ": " + cause + remedy, failure);
+    return new IOException("Cannot read " + what + ": " + cause + advice, failure);
   }
 
   /** It holds no connection, so that nothing is left idle between reloads. */
