@@ -232,6 +232,10 @@
                   <pattern>com.google.thirdparty</pattern>
                   <shadedPattern>io.weft.shaded.guava.thirdparty</shadedPattern>
                 </relocation>
+                <relocation>
+                  <pattern>org.publicsuffix</pattern>
+                  <shadedPattern>io.weft.shaded.publicsuffix</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <filter>

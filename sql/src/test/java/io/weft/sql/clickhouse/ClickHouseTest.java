@@ -87,7 +87,7 @@ class ClickHouseTest {
       job.await(() -> job.restarts() == 1);
       job.commit(changes);
       assertThat(one.run("SELECT id, name FROM t FINAL")).containsExactly("1, b");
-      one.run("OPTIMIZE TABLE t FINAL");
+      one.merge("t");
       assertThat(one.run("SELECT id, name, is_deleted FROM t")).containsExactly("1, b, 0");
     }
   }
@@ -130,7 +130,7 @@ class ClickHouseTest {
     List<String> collapsed = new ArrayList<>();
     for (Endpoint server : List.of(one, two)) {
       replaced.addAll(live(server, "t", "amount"));
-      server.run("OPTIMIZE TABLE signed FINAL");
+      server.merge("signed");
       collapsed.addAll(server.run("SELECT id, amount FROM signed"));
     }
     assertThat(replaced).containsExactlyInAnyOrderElementsOf(accounts.rows());
@@ -219,7 +219,7 @@ class ClickHouseTest {
     upserts.updateAfter(1L, "b", 6L).delete(2L, null, null).updateAfter(3L, "late", 4L);
     job.commit(upserts);
 
-    Stream.of("t", "moved", "own").forEach(table -> one.run("OPTIMIZE TABLE " + table + " FINAL"));
+    Stream.of("t", "moved", "own").forEach(one::merge);
     String query = "SELECT id, name FROM %s WHERE is_deleted = 0 ORDER BY id";
     assertThat(one.run(query.formatted("t"))).containsExactly("1, b", "3, late");
     assertThat(one.run(query.formatted("moved"))).containsExactly("1, b", "3, late");

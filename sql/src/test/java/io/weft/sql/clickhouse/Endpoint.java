@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.awaitility.Awaitility;
 
 /** An HTTP interface of ClickHouse that a test has set up. */
 interface Endpoint {
@@ -38,6 +39,21 @@ interface Endpoint {
       throw new IllegalStateException(answer.body());
     }
     return answer.body().lines().map(line -> line.replace("\t", ", ")).toList();
+  }
+
+  /** Merges each partition into one part. OPTIMIZE does nothing while another merge runs. */
+  default void merge(String table) {
+    String done =
+        "SELECT count() = uniqExact(partition) FROM system.parts WHERE active AND table = '%s'"
+            .formatted(table);
+    Awaitility.await()
+        .pollDelay(Duration.ZERO)
+        .atMost(Duration.ofMinutes(1))
+        .until(
+            () -> {
+              run("OPTIMIZE TABLE " + table + " FINAL");
+              return run(done).equals(List.of("1"));
+            });
   }
 
   default void create(String table, String definition) {

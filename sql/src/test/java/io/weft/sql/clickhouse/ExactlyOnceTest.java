@@ -101,7 +101,7 @@ class ExactlyOnceTest {
     assertThat(front.inserts()).hasSize(5).last().isEqualTo(front.inserts().get(3));
     assertThat(server.run("SELECT id, name, sum(sign) AS n FROM t GROUP BY id, name HAVING n != 0"))
         .containsExactly("1, b, 1");
-    server.run("OPTIMIZE TABLE t FINAL");
+    server.merge("t");
     assertThat(server.run("SELECT * FROM t")).containsExactly("1, b, 1");
   }
 
@@ -153,7 +153,7 @@ class ExactlyOnceTest {
 
     for (String table : List.of("t", "v")) {
       assertThat(Accounts.net(server, table)).isEqualTo(accounts.rows());
-      server.run("OPTIMIZE TABLE " + table + " FINAL");
+      server.merge(table);
     }
     assertThat(server.run("SELECT id, amount FROM t ORDER BY id")).isEqualTo(accounts.rows());
     assertThat(server.run("SELECT id, amount FROM v FINAL ORDER BY id")).isEqualTo(accounts.rows());

@@ -63,7 +63,7 @@ final class Destination implements AutoCloseable {
     for (Column column : batch.columns()) {
       if (!present.contains(column)) {
         throw new IOException(
-            "Cannot insert into %s on %s: it no longer has the column `%s` %s. Bring it back until the job has been stopped with a savepoint."
+            "Cannot insert into %s on %s: it no longer has the column `%s` %s. Bring it back, or start the job without this sink's state."
                 .formatted(table, link.server(), column.name(), column.type()));
       }
     }
