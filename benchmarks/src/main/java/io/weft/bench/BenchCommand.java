@@ -55,6 +55,7 @@ public final class BenchCommand implements Subcommand {
     WORKLOADS.put("pg-scattered", postgresWide(Arrival.SCATTERED));
     WORKLOADS.put("pg-bursty", postgresWide(Arrival.BURSTY));
     WORKLOADS.put("partsupp", new Kind(PartsuppWorkload::new, sized(800_000, 1)));
+    WORKLOADS.put("clickhouse", new Kind(ClickHouseWorkload::new, sized(3_000_000, 1)));
     WORKLOADS.put("changelog", new Kind(ChangelogWorkload::new, sized(1_000_000, 1)));
     WORKLOADS.put("pg-changes", new Kind(PostgresBacklog::new, sized(50_000, 1)));
     WORKLOADS.put("pg-delay", new Kind(PostgresDelay::new, sized(10_000, 1)));
@@ -69,7 +70,10 @@ public final class BenchCommand implements Subcommand {
       description =
           "The workloads to run. Two more are large and lineitem. Some have smaller defaults than those below.")
   List<String> names =
-      WORKLOADS.keySet().stream().filter(name -> !ON_REQUEST.contains(name)).toList();
+      WORKLOADS.keySet().stream()
+          .filter(name -> !ON_REQUEST.contains(name))
+          .filter(name -> !name.equals("clickhouse") || ClickHouse.isInstalled())
+          .toList();
 
   @Mixin Settings settings;
 

@@ -53,6 +53,17 @@ class BenchCommandTest {
   }
 
   @Test
+  void everyRowReachesClickHouse() {
+    assumeTrue(
+        ClickHouse.isInstalled() || "required".equals(System.getProperty("weft.servers")),
+        "Install Debian's packages clickhouse-server and clickhouse-client.");
+    assertRuns("clickhouse");
+
+    assertThat(out.toString())
+        .contains("weft-replacing: insert, against clickhouse-client (client-");
+  }
+
+  @Test
   void weighsFourSlotsBesideOne() {
     assertRuns("slots");
 
