@@ -56,7 +56,7 @@ final class ClickHouseTableSink
     return (DataStreamSinkProvider)
         (provider, rows) ->
             declared()
-                .writer(layout, rows)
+                .writer(layout, rows, updating)
                 .attach(
                     rows,
                     provider.generateUid("clickhouse").orElseGet(this::uid),

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
@@ -34,6 +35,9 @@ import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.AbstractMultipleInputTransformation;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
 import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableFactory;
@@ -131,7 +135,7 @@ record Declaration(
   }
 
   /** Refuses a job or a server with which a repeated batch could leave a wrong row. */
-  ClickHouseWriter writer(Layout layout, DataStream<RowData> rows) {
+  ClickHouseWriter writer(Layout layout, DataStream<RowData> rows, boolean updating) {
     StreamExecutionEnvironment job = rows.getExecutionEnvironment();
     ReadableConfig flink = context.getConfiguration();
     boolean checkpointed =
@@ -150,6 +154,14 @@ record Declaration(
           CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
           CheckpointingMode.EXACTLY_ONCE);
     }
+    if (guarantee != Guarantee.AT_LEAST_ONCE
+        && updating
+        && table().engine().family() == Engine.Family.COLLAPSING
+        && followsJoin(rows.getTransformation())) {
+      throw table()
+          .refusal(
+              "a join can emit a key's new row before it retracts the old one, and a CollapsingMergeTree would then keep the wrong one. Use a VersionedCollapsingMergeTree, which takes any order.");
+    }
     Limits limits = ClickHouseOptions.limits(options);
     // Each subtask checks again, with the parallelism that it really has.
     int parallelism =
@@ -165,6 +177,19 @@ record Declaration(
         shardKey(layout, routing),
         delivery,
         limits);
+  }
+
+  /**
+   * Any other operator with keyed state, such as a GROUP BY, puts the changes of its keys in order.
+   */
+  private static boolean followsJoin(Transformation<?> step) {
+    if (step instanceof TwoInputTransformation<?, ?, ?>
+        || step instanceof AbstractMultipleInputTransformation<?>) {
+      return true;
+    }
+    boolean keyed =
+        step instanceof OneInputTransformation<?, ?> one && one.getStateKeySelector() != null;
+    return !keyed && step.getInputs().stream().anyMatch(Declaration::followsJoin);
   }
 
   private <T> void require(ReadableConfig flink, ConfigOption<T> option, T value) {

@@ -106,6 +106,21 @@ class ExactlyOnceTest {
   }
 
   @Test
+  void aJoinsChangesAreRefusedWhereTheirOrderMatters() {
+    create("t", SIGNED, 100);
+    Session session = lake.streaming(1).execute(front.ddl("t", Accounts.COLUMNS));
+    new Accounts().declare(session);
+    String join = "SELECT a.id, b.amount FROM accounts a JOIN accounts b ON a.amount = b.id";
+
+    assertThatThrownBy(() -> session.explain("INSERT INTO t " + join))
+        .hasStackTraceContaining("Use a VersionedCollapsingMergeTree");
+    assertThat(
+            session.explain(
+                "INSERT INTO t SELECT amount, SUM(id) FROM (" + join + ") GROUP BY amount"))
+        .contains("WeftWrite");
+  }
+
+  @Test
   void sumsHoldThroughFailuresAndRescaling() {
     create("t", SIGNED, 10_000);
     create(
