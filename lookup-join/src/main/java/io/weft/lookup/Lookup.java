@@ -5,6 +5,7 @@ import io.weft.core.feed.Sharding;
 import io.weft.core.row.Key;
 import io.weft.core.row.KeyFormat;
 import io.weft.core.row.RowEncoder;
+import io.weft.core.store.Finds;
 import io.weft.core.store.Host;
 import io.weft.core.store.StoreLayout;
 import io.weft.core.store.Workers;
@@ -45,6 +46,7 @@ public final class Lookup implements AutoCloseable {
   private final RowEncoder keyValues;
   private final @Nullable ExtraColumns extras;
   private final Key key = new Key();
+  private final Finds finds = new Finds();
   private final Map<Integer, Caches.Lease> leases = new HashMap<>();
 
   /** Opens the lookup, which waits for its cache to hold the store's current commit. */
@@ -87,6 +89,30 @@ public final class Lookup implements AutoCloseable {
     return rows == null ? await(fetch(probe)) : rows;
   }
 
+  /** Whether it pays to {@link #search} for several probes before asking for each one's matches. */
+  public boolean gainsFromBatches() {
+    return !latest && cache.gainsFromBatches();
+  }
+
+  /** Looks for the first {@code count} probes together. Ask for what was {@link #found} next. */
+  public void search(RowData[] probes, int count) throws IOException {
+    finds.reset(count);
+    for (int at = 0; at < count; at++) {
+      if (!keyOfProbe.encode(probes[at], finds.key(at))) {
+        // No row has an empty key.
+        finds.key(at).clear();
+      }
+    }
+    cache.findAll(finds);
+  }
+
+  /** The matches of the probe at this place in the last search. */
+  public List<RowData> found(int at, RowData probe) throws IOException {
+    List<RowData> rows = finds.take(at);
+    // A miss may be another shard's key.
+    return rows == null || (rows.isEmpty() && shard.count() > 1) ? find(probe) : hit(probe, rows);
+  }
+
   private static <T> T await(CompletableFuture<T> answer) throws IOException {
     try {
       return answer.get();
@@ -121,9 +147,10 @@ public final class Lookup implements AutoCloseable {
       Cache owner = ownerOf(probe);
       rows = owner == cache ? rows : owner.find(key);
     }
-    if (rows == null) {
-      return null;
-    }
+    return rows == null ? null : hit(probe, rows);
+  }
+
+  private List<RowData> hit(RowData probe, List<RowData> rows) {
     hits.inc();
     return extras == null ? rows : extras.matching(probe, rows);
   }

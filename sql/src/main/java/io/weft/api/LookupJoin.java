@@ -262,7 +262,7 @@ public final class LookupJoin<F, D> {
   private <O> SingleOutputStreamOperator<O> join(
       DataStream<F> input, Joiner<F, D, O> joiner, TypeInformation<O> type) {
     if (async == null) {
-      return input.flatMap(new SyncJoin<>(joiner), type);
+      return input.transform("Lookup", type, new SyncJoin<>(joiner, input.getType()));
     }
     AsyncJoin<F, O> function = new AsyncJoin<>(table.name(), joiner);
     long millis = async.timeout.toMillis();

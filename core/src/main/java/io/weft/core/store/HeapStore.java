@@ -18,6 +18,7 @@ final class HeapStore implements RowStore, RecordMap.Publisher {
   private final RecordMap records;
   private final @Nullable Postings postings;
   private volatile RecordMap.View view;
+  private volatile boolean large;
   private long rows;
 
   HeapStore(StoreLayout layout, Budget budget) {
@@ -66,6 +67,24 @@ final class HeapStore implements RowStore, RecordMap.Publisher {
 
   @Override
   public List<RowData> find(Key key) {
+    view.guess(key);
+    return rowsOf(key);
+  }
+
+  @Override
+  public boolean gainsFromBatches() {
+    return large;
+  }
+
+  @Override
+  public void findAll(Finds finds) {
+    view.warm(finds);
+    for (int at = 0; at < finds.count(); at++) {
+      finds.answer(at, rowsOf(finds.key(at)));
+    }
+  }
+
+  private List<RowData> rowsOf(Key key) {
     RecordMap.View seen;
     int address;
     do {
@@ -178,6 +197,7 @@ final class HeapStore implements RowStore, RecordMap.Publisher {
   }
 
   private void publish() {
+    large = memory.used() >= Lookahead.LEAST_BYTES;
     records.prepare();
     if (postings != null) {
       postings.stage();

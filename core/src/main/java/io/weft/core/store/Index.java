@@ -89,6 +89,16 @@ final class Index {
     return (long) slots.length * Long.BYTES;
   }
 
+  /** The address in the first slot with this hash, or none. Any thread may ask. */
+  int candidate(int hash) {
+    for (int slot = first(hash); ; slot = next(slot)) {
+      long entry = get(slot);
+      if (entry == EMPTY || hashOf(entry) == hash) {
+        return addressOf(entry);
+      }
+    }
+  }
+
   /** The slot that holds the key, or -1. For the writer. */
   int slotOf(Key key, Arena arena) {
     int hash = hashOf(key);

@@ -16,7 +16,7 @@ import java.io.IOException;
  */
 final class Lookahead {
   /** Smaller tables stay in the processor's caches, where guessing only costs. */
-  private static final long LEAST_BYTES = 8 << 20;
+  static final long LEAST_BYTES = 8 << 20;
 
   private static final int RUN_BITS = 4;
   private static final int RUN = 1 << RUN_BITS;
@@ -92,13 +92,7 @@ final class Lookahead {
     boolean samePage = Page.numberOf(start) == Page.numberOf(next);
     int guess =
         samePage ? start + (((next - start) * ((slot & (RUN - 1)) + 1)) >> RUN_BITS) : start;
-    int number = Page.numberOf(guess);
-    Page page = number < pages.length ? pages[number] : null;
-    if (page != null) {
-      int at = Page.offsetOf(guess);
-      page.warm(at);
-      page.warm(at - 2 * Page.LINE);
-      page.warm(at + Page.LINE);
-    }
+    Page.warm(pages, guess, -2 * Page.LINE);
+    Page.warm(pages, guess, 0);
   }
 }

@@ -84,6 +84,15 @@ final class Page {
     }
   }
 
+  /** The same at a distance from an address, which may be none or lie in a later view's page. */
+  static void warm(Page[] pages, int address, int distance) {
+    int number = numberOf(address);
+    Page page = number < pages.length ? pages[number] : null;
+    if (page != null) {
+      page.warm(offsetOf(address) + distance);
+    }
+  }
+
   boolean hasKey(int offset, Key key) {
     return keyWords(offset) == key.length() && Bytes.hasKey(bytes, offset + HEADER, key);
   }

@@ -62,11 +62,31 @@ final class RecordMap {
       this.rowPages = rowPages;
     }
 
-    /** The address of the key's record, which may mark a removal; no address; or RETRY. */
-    int find(Key key, Publisher publisher) {
+    /** Starts to read where the key's record probably is. */
+    void guess(Key key) {
       if (lookahead != null) {
         lookahead.warm(key, pages);
       }
+    }
+
+    /**
+     * Reads the keys' slots and then their records, each in a loop so short that the reads overlap.
+     */
+    void warm(Finds finds) {
+      int[] addresses = finds.addresses;
+      for (int at = 0; at < finds.count(); at++) {
+        addresses[at] = Index.addressOf(main.get(main.first(Index.hashOf(finds.key(at)))));
+      }
+      for (int at = 0; at < finds.count(); at++) {
+        addresses[at] = main.candidate(Index.hashOf(finds.key(at)));
+      }
+      for (int at = 0; at < finds.count(); at++) {
+        Page.warm(pages, addresses[at], 0);
+      }
+    }
+
+    /** The address of the key's record, which may mark a removal; no address; or RETRY. */
+    int find(Key key, Publisher publisher) {
       int address = staged == null ? Page.NO_ADDRESS : find(staged, key, publisher);
       return address == Page.NO_ADDRESS ? find(main, key, publisher) : address;
     }

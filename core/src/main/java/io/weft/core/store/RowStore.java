@@ -21,6 +21,14 @@ public interface RowStore extends Closeable {
    */
   @Nullable List<RowData> find(Key key) throws IOException;
 
+  /** Whether {@link #findAll} is worth its keys' wait for each other. */
+  default boolean gainsFromBatches() {
+    return false;
+  }
+
+  /** Answers these keys, or as many of them as are quicker to find together. */
+  default void findAll(Finds finds) {}
+
   /**
    * Stages a row from a {@link io.weft.core.row.RowEncoder}, whose join key is not NULL.
    *

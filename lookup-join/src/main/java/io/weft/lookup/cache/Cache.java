@@ -9,6 +9,7 @@ import io.weft.core.port.Commit;
 import io.weft.core.port.Delta;
 import io.weft.core.port.TableFeed;
 import io.weft.core.row.Key;
+import io.weft.core.store.Finds;
 import io.weft.core.store.Room;
 import java.io.IOException;
 import java.time.Clock;
@@ -85,6 +86,16 @@ public final class Cache {
   public @Nullable List<RowData> find(Key key) throws IOException {
     refresher.checkFresh();
     return tier().find(key);
+  }
+
+  public boolean gainsFromBatches() {
+    return tier().gainsFromBatches();
+  }
+
+  /** Answers those of the keys that are quicker to find together. */
+  public void findAll(Finds finds) throws IOException {
+    refresher.checkFresh();
+    tier().findAll(finds);
   }
 
   /** The key's rows, from wherever they are. A store's error fails the future. */

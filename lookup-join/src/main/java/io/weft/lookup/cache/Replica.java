@@ -7,6 +7,7 @@ import io.weft.core.port.Delta;
 import io.weft.core.port.TableFeed;
 import io.weft.core.row.Key;
 import io.weft.core.store.Budget;
+import io.weft.core.store.Finds;
 import io.weft.core.store.RowStore;
 import io.weft.core.store.StoreBuilder;
 import java.io.IOException;
@@ -51,6 +52,16 @@ final class Replica implements Tier {
   @Override
   public @Nullable List<RowData> find(Key key) throws IOException {
     return store.find(key);
+  }
+
+  @Override
+  public boolean gainsFromBatches() {
+    return store.gainsFromBatches();
+  }
+
+  @Override
+  public void findAll(Finds finds) {
+    store.findAll(finds);
   }
 
   @Override

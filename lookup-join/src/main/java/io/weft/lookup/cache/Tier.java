@@ -3,6 +3,7 @@ package io.weft.lookup.cache;
 import io.weft.core.port.Commit;
 import io.weft.core.port.Delta;
 import io.weft.core.row.Key;
+import io.weft.core.store.Finds;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,6 +14,13 @@ import org.jspecify.annotations.Nullable;
 interface Tier extends AutoCloseable {
   /** The key's rows if they are here; null if they must be fetched, or this tier was closed. */
   @Nullable List<RowData> find(Key key) throws IOException;
+
+  default boolean gainsFromBatches() {
+    return false;
+  }
+
+  /** Answers those of the keys that are quicker to find together. */
+  default void findAll(Finds finds) {}
 
   /** Asks the store. Null if this tier does not, and {@link #find} is to be tried again. */
   @Nullable CompletableFuture<List<RowData>> fetch(Probe probe);

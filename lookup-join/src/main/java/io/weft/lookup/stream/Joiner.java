@@ -1,17 +1,21 @@
 package io.weft.lookup.stream;
 
+import io.weft.core.store.Finds;
 import io.weft.core.store.StoreLayout;
 import io.weft.lookup.Lookup;
 import io.weft.lookup.LookupSpec;
 import io.weft.lookup.TimelyLookup;
+import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.functions.util.FunctionUtils;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.IOUtils;
@@ -28,6 +32,7 @@ public final class Joiner<F, D, O> implements Serializable {
   private final JoinFunction<F, D, O> function;
   private final boolean left;
   private transient Lookup lookup;
+  private transient GenericRowData[] staged;
   private transient TimelyLookup timely;
 
   public Joiner(
@@ -46,6 +51,8 @@ public final class Joiner<F, D, O> implements Serializable {
   /** Opens it for {@link #find}. */
   void open(RuntimeContext runtime, OpenContext context) throws Exception {
     openFunction(runtime, context);
+    staged = new GenericRowData[Finds.CAPACITY];
+    Arrays.setAll(staged, at -> probes.newProbe());
     lookup = Lookup.open(spec, runtime);
   }
 
@@ -64,6 +71,23 @@ public final class Joiner<F, D, O> implements Serializable {
 
   List<RowData> find(F fact) throws Exception {
     return lookup.find(probes.getKey(fact));
+  }
+
+  boolean gainsFromBatches() {
+    return lookup.gainsFromBatches();
+  }
+
+  /** Notes the fact at a place of the next {@link #search}. */
+  void stage(int at, F fact) throws Exception {
+    probes.fill(staged[at], fact);
+  }
+
+  void search(int count) throws IOException {
+    lookup.search(staged, count);
+  }
+
+  List<RowData> found(int at) throws IOException {
+    return lookup.found(at, staged[at]);
   }
 
   CompletableFuture<List<RowData>> findTimely(F fact, long eventTime, long arrived)

@@ -21,13 +21,21 @@ public final class Probes<F> implements KeySelector<F, RowData> {
   @Override
   public RowData getKey(F fact) throws Exception {
     if (probe == null) {
-      // A partitioner's selector is never opened.
-      keys.forEach(key -> key.open(Thread.currentThread().getContextClassLoader()));
-      probe = new GenericRowData(keys.size());
+      probe = newProbe();
     }
+    return fill(probe, fact);
+  }
+
+  GenericRowData newProbe() {
+    // A partitioner's selector is never opened.
+    keys.forEach(key -> key.open(Thread.currentThread().getContextClassLoader()));
+    return new GenericRowData(keys.size());
+  }
+
+  RowData fill(GenericRowData into, F fact) throws Exception {
     for (int i = 0; i < keys.size(); i++) {
-      probe.setField(i, keys.get(i).of(fact));
+      into.setField(i, keys.get(i).of(fact));
     }
-    return probe;
+    return into;
   }
 }
