@@ -18,7 +18,7 @@ final class Lookahead {
   /** Smaller tables stay in the processor's caches, where guessing only costs. */
   static final long LEAST_BYTES = 8 << 20;
 
-  private static final int RUN_BITS = 4;
+  private static final int RUN_BITS = 3;
   private static final int RUN = 1 << RUN_BITS;
 
   private final int slots;
