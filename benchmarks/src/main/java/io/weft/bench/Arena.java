@@ -26,6 +26,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.functions.LookupFunction;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
 /** A fresh SQL session and an empty directory, with the settings that all contenders share. */
@@ -123,9 +124,13 @@ final class Arena implements AutoCloseable {
   }
 
   /** Ends a DataStream program. */
-  Program drain(DataStream<RowData> rows, Drain drain) {
-    rows.sinkTo(tables.streamSink(() -> drain));
+  Program drain(DataStream<RowData> rows, Supplier<Drain> drains) {
+    rows.sinkTo(tables.streamSink(drains));
     return new Program.Stream(rows.getExecutionEnvironment());
+  }
+
+  LookupFunction function(Finder finder) {
+    return tables.lookupFunction(finder);
   }
 
   void lookup(String name, List<Field> fields, Finder finder) {

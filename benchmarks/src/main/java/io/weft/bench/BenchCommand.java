@@ -2,6 +2,7 @@ package io.weft.bench;
 
 import io.weft.cli.EmbeddedFlink;
 import io.weft.cli.Subcommand;
+import io.weft.servers.MariaDb;
 import java.io.PrintWriter;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -45,6 +46,7 @@ public final class BenchCommand implements Subcommand {
     WORKLOADS.put("large", new Kind(LargeLookup::new, LargeLookup::defaults));
     WORKLOADS.put("scattered", wide(Arrival.SCATTERED));
     WORKLOADS.put("bursty", wide(Arrival.BURSTY));
+    WORKLOADS.put("sums", new Kind(SummedStreams::new, sized(2_000_000, 1)));
     WORKLOADS.put("hand-over", new Kind(HandOverWorkload::new, HandOverWorkload::defaults));
     WORKLOADS.put("ten-streams", new Kind(TenStreams::new, sized(50_000, 1)));
     WORKLOADS.put("lineitem", new Kind(LineitemWorkload::new, LineitemWorkload::defaults));
@@ -73,6 +75,7 @@ public final class BenchCommand implements Subcommand {
       WORKLOADS.keySet().stream()
           .filter(name -> !ON_REQUEST.contains(name))
           .filter(name -> !name.equals("clickhouse") || ClickHouse.isInstalled())
+          .filter(name -> !name.equals("mariadb") || MariaDb.isInstalled())
           .toList();
 
   @Mixin Settings settings;
@@ -83,7 +86,7 @@ public final class BenchCommand implements Subcommand {
     List<Run> runs =
         WORKLOADS.entrySet().stream()
             .filter(entry -> names.contains(entry.getKey()))
-            .map(entry -> configure(entry.getValue()))
+            .map(entry -> configure(entry.getKey(), entry.getValue()))
             .toList();
     requireKnown(
         "contender",
@@ -108,7 +111,7 @@ public final class BenchCommand implements Subcommand {
   }
 
   /** Lays the options that the user gave over the workload's own defaults. */
-  private Run configure(Kind kind) {
+  private Run configure(String name, Kind kind) {
     Settings own = new Settings();
     kind.defaults().accept(own);
     ParseResult given = spec.commandLine().getParseResult();
@@ -118,7 +121,9 @@ public final class BenchCommand implements Subcommand {
       }
     }
     own.validate();
-    return new Run(kind.workload().apply(own), own);
+    Workload workload = kind.workload().apply(own);
+    own.requireVariants(name, workload.apis(), workload.hasCacheModes());
+    return new Run(workload, own);
   }
 
   private static Consumer<Settings> sized(int rows, int probesPerRow) {

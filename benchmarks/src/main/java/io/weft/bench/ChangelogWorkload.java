@@ -1,5 +1,6 @@
 package io.weft.bench;
 
+import io.weft.api.Changelog;
 import io.weft.cli.Job;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -7,6 +8,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.bridge.java.internal.StreamTableEnvironmentImpl;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.types.Row;
 
 /**
  * {@link Upserts} into a GROUP BY. The writer runs first and the reader after it, so that each has
@@ -24,12 +34,12 @@ final class ChangelogWorkload implements Workload {
   private static final Figure RESTART = Figure.delay("restart");
 
   /** Where before-images come from. */
-  private record Way(String name, String side, String catalog, Map<String, String> options) {}
+  private record Way(
+      String name, String side, String catalog, Map<String, String> options, Api api) {}
 
-  private static final List<Way> WAYS =
+  private static final List<Way> PEERS =
       List.of(
-          new Way("weft", Contender.WEFT, "weft-paimon", Map.of("weft.changelog", "true")),
-          new Way("normalize", NORMALIZE, "paimon", Map.of()),
+          new Way("normalize", NORMALIZE, "paimon", Map.of(), Api.SQL),
           new Way(
               "lookup",
               PRODUCER,
@@ -39,7 +49,8 @@ final class ChangelogWorkload implements Workload {
                   "changelog-file.stats-mode", "none",
                   "changelog-file.compression", "none",
                   "lookup.cache-max-memory-size", "1 gb",
-                  "lookup.cache-spill-compression", "none")));
+                  "lookup.cache-spill-compression", "none"),
+              Api.SQL));
 
   private final Settings settings;
   private final Upserts upserts;
@@ -63,12 +74,23 @@ final class ChangelogWorkload implements Workload {
   @Override
   public List<Contender> contenders() {
     List<Contender> contenders = new ArrayList<>();
-    for (Way way : WAYS) {
+    Map<String, String> own = Map.of("weft.changelog", "true");
+    Stream<Way> weft =
+        Variant.all(settings).stream()
+            .map(
+                variant ->
+                    new Way(variant.name(), Contender.WEFT, "weft-paimon", own, variant.api()));
+    for (Way way : Stream.concat(weft, PEERS.stream()).toList()) {
       contenders.add(new Contender(way.name(), way.side(), arena -> trial(arena, way, true)));
       contenders.add(
           new Contender(way.name() + "-unbatched", way.side(), arena -> trial(arena, way, false)));
     }
     return contenders;
+  }
+
+  @Override
+  public Set<Api> apis() {
+    return Set.of(Api.SQL, Api.STREAM);
   }
 
   @Override
@@ -91,15 +113,12 @@ final class ChangelogWorkload implements Workload {
     Watch totals = Watch.table(Upserts.TOTALS);
     totals.expect(upserts.totals(commits));
     arena.sink("totals", Upserts.TOTALS, () -> totals);
-    String sql =
-        Upserts.query(
-            "%s /*+ OPTIONS('scan.mode' = 'from-snapshot-full', 'scan.snapshot-id' = '%d') */"
-                .formatted(table.sqlName(), snapshot));
+    Plan plan = tune(arena, way, miniBatch);
+    Supplier<Program> reader = () -> reader(arena, way.api(), table, snapshot, plan);
     Checksum afterRestart = upserts.totals(commits + 1);
     return new Trial(
-        sql,
-        tune(arena, way, miniBatch),
-        afterRestart,
+        reader.get(),
+        () -> afterRestart,
         () -> {
           upserts.write(table, commits + 1, commits + 1, scratch);
           totals.expect(afterRestart);
@@ -107,19 +126,52 @@ final class ChangelogWorkload implements Workload {
             // The first change must not wait for its batch to fill.
             arena.useMiniBatches("20 ms");
           }
-          long start = totals.conclude(arena.session().start(sql)).startNanos();
+          long start = totals.conclude(reader.get().start(arena.session())).startNanos();
           arena.note(RESTART, (double) (totals.tally().firstNanos() - start));
           return totals.tally();
         },
         job -> {
           totals.await(job);
           Job.Cost cost = job.cost();
+          arena.note(
+              Figure.FIRST_RESULT,
+              (double) (totals.tally().firstNanos() - cost.startNanos()) / 1e9);
           arena.suspend(job);
           // The savepoint counts as a checkpoint: it holds the state of all keys.
           Job.Cost end = job.await();
           return new Job.Cost(
               cost.startNanos(), cost.wall(), cost.cpu(), end.checkpoints(), end.checkpointBytes());
         });
+  }
+
+  /** Through either interface, the changes go into the peers' aggregate. */
+  @SuppressWarnings("unchecked") // Flink goes by the stream's type, and takes RowData as it is.
+  private static Program reader(Arena arena, Api api, LakeTable table, long snapshot, Plan plan) {
+    Map<String, String> start =
+        Map.of("scan.mode", "from-snapshot-full", "scan.snapshot-id", String.valueOf(snapshot));
+    if (api == Api.SQL) {
+      String from = "%s /*+ OPTIONS(%s) */".formatted(table.sqlName(), Arena.options(start));
+      return new Program.Sql("INSERT INTO totals " + Upserts.query(from), plan);
+    }
+    StreamTableEnvironmentImpl tables = arena.session().tables();
+    List<Field> read = Field.values("v", 3);
+    Changelog changelog =
+        Changelog.of(tables, table.sqlName())
+            .select(read.stream().map(Field::name).toArray(String[]::new));
+    for (Map.Entry<String, String> option : start.entrySet()) {
+      changelog = changelog.option(option.getKey(), option.getValue());
+    }
+    DataStream<?> changes =
+        tables
+            .execEnv()
+            .fromSource(
+                changelog.source(),
+                WatermarkStrategy.noWatermarks(),
+                "changes",
+                InternalTypeInfo.of(Field.rowType(read)));
+    Table input = tables.fromChangelogStream((DataStream<Row>) changes);
+    return new Program.TableApi(
+        tables.sqlQuery(Upserts.query(input.toString())).insertInto("totals"), plan);
   }
 
   private static Plan tune(Arena arena, Way way, boolean miniBatch) {
@@ -137,7 +189,13 @@ final class ChangelogWorkload implements Workload {
 
   @Override
   public List<Figure> figures() {
-    return List.of(WRITER, BOTH, RESTART);
+    return List.of(
+        WRITER,
+        BOTH,
+        RESTART,
+        Figure.allocation(
+            Figure.ALLOCATED,
+            sample -> settings.rows + (double) settings.commits * upserts.perCommit()));
   }
 
   @Override

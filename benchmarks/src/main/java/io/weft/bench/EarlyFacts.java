@@ -77,7 +77,7 @@ final class EarlyFacts extends WaitingWorkload {
           LookupTable rows = copy.lookUp(arena, tables, all);
           DataStream<RowData> stream =
               arena.stream(tables.execEnv(), dimension.key(), (subtask, parallelism) -> facts);
-          return arena.drain(join.apply(join.on(rows, stream)), facts);
+          return arena.drain(join.apply(join.on(rows, stream)), () -> facts);
         };
     return trial(arena, cycle, program, writer(copy), dimension::match);
   }

@@ -17,6 +17,11 @@ record Figure(
   static final Figure WALL = seconds("wall", Sample::wallSeconds);
   static final Figure CPU = seconds("CPU", Sample::cpuSeconds);
   static final Figure SERVER_CPU = seconds("server's part", Sample::serverCpuSeconds);
+  static final Figure FIRST_RESULT = seconds("first result", Sample::firstResultSeconds);
+  static final Figure START_UP = seconds("start-up", Sample::startUpSeconds);
+  static final Figure PLANNING = delay("planning");
+  static final Figure ALLOCATED = reading("allocated", Figure::bytes);
+  static final Figure ALLOCATED_LATER = reading("allocated, steady", Figure::bytes);
   static final Figure SPREAD =
       new Figure("spread", (result, all) -> spread(result.runs()), decimal("%.0f %%"));
   static final Figure HEAP =
@@ -88,17 +93,33 @@ record Figure(
 
   /** A time less the floor's, for each of {@code operations}. */
   static Figure ownCost(String name, ToDoubleFunction<Sample> seconds, long operations) {
+    return cost(name, seconds, operations).aboveFloor(name);
+  }
+
+  /** The bytes of one of the two readings of allocation, for each of a run's {@code operations}. */
+  static Figure allocation(Figure reading, ToDoubleFunction<Sample> operations) {
+    return median(
+        reading.name,
+        sample -> sample.reading(reading) / operations.applyAsDouble(sample),
+        decimal("%,.0f B"));
+  }
+
+  /** This figure less that of the floor with the contender's interface. */
+  Figure aboveFloor(String newName) {
     return new Figure(
-        name,
+        newName,
         (result, all) ->
             all.stream()
-                .filter(floor -> floor.isOn(Contender.FLOOR) && !result.isOn(Contender.FLOOR))
-                .mapToDouble(
-                    floor -> median(result.runs(), seconds) - median(floor.runs(), seconds))
-                .map(own -> own * 1e9 / operations)
+                .filter(floor -> floor.contender().name().equals(result.contender().api().floor()))
+                .filter(floor -> !result.isOn(Contender.FLOOR))
+                .mapToDouble(floor -> of(result, all) - of(floor, all))
                 .findFirst()
                 .orElse(Double.NaN),
-        decimal("%,.0f ns"));
+        format);
+  }
+
+  Figure aboveFloor() {
+    return aboveFloor(name);
   }
 
   double of(Result result, List<Result> all) {

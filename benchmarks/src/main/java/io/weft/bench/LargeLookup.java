@@ -2,7 +2,7 @@ package io.weft.bench;
 
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Set;
 
 /** Weft alone, with its default settings, on a table far larger than the heap. */
 final class LargeLookup extends LookupWorkload {
@@ -36,12 +36,23 @@ final class LargeLookup extends LookupWorkload {
 
   @Override
   public List<Contender> contenders() {
-    return List.of(new Contender("weft", Contender.WEFT, arena -> weft(arena, Map.of())));
+    return List.of(new Contender("weft", Contender.WEFT, this::weft));
+  }
+
+  /** It runs Weft's defaults only. */
+  @Override
+  public Set<Api> apis() {
+    return Set.of(Api.SQL);
+  }
+
+  @Override
+  public boolean hasCacheModes() {
+    return false;
   }
 
   @Override
   public List<Figure> figures() {
-    return List.of(LOAD, Figure.rate("lookups", lookups), Figure.RESIDENT, Figure.MAPPED);
+    return List.of(Figure.rate("lookups", lookups), Figure.RESIDENT, Figure.MAPPED);
   }
 
   /** A wrong answer has ended the command before this. */

@@ -1,15 +1,13 @@
 package io.weft.bench;
 
 import io.weft.cli.local.Feed;
-import io.weft.cli.local.Finder;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
-import org.apache.flink.table.data.RowData;
 
 /**
  * A stream of probes, left-joined to a Paimon table that does not change. Subclasses choose the
@@ -17,7 +15,6 @@ import org.apache.flink.table.data.RowData;
  */
 @SuppressWarnings("NullAway.Init") // Filled by prepare.
 abstract class LookupWorkload implements Workload {
-  static final Figure LOAD = Figure.seconds("load", Sample::loadSeconds);
 
   private static final String SHUFFLE = "/*+ LOOKUP('table' = 'r', 'shuffle' = 'true') */";
 
@@ -67,7 +64,21 @@ abstract class LookupWorkload implements Workload {
 
   @Override
   public List<Figure> figures() {
-    return List.of(LOAD, steadyCost, totalCost);
+    return List.of(
+        steadyCost,
+        totalCost,
+        Figure.allocation(Figure.ALLOCATED_LATER, sample -> lookups).aboveFloor(),
+        Figure.allocation(Figure.ALLOCATED, sample -> lookups).aboveFloor());
+  }
+
+  @Override
+  public Set<Api> apis() {
+    return Set.of(Api.values());
+  }
+
+  @Override
+  public boolean hasCacheModes() {
+    return true;
   }
 
   /** The floor, Weft, and each of Paimon's {@code modes} with the options of {@code tuning}. */
@@ -76,25 +87,47 @@ abstract class LookupWorkload implements Workload {
       Function<PaimonCache, Map<String, String>> tuning,
       PaimonCache... modes) {
     List<Contender> contenders = new ArrayList<>();
-    contenders.add(new Contender("floor", Contender.FLOOR, this::floor));
-    contenders.add(new Contender("weft", Contender.WEFT, arena -> weft(arena, weftOptions)));
+    contenders.addAll(
+        Variant.floors(settings, (arena, api) -> job(arena, true).floor(api, probes)));
+    contenders.addAll(
+        Variant.contenders(settings, (arena, variant) -> weft(arena, variant, weftOptions)));
     // Paimon shuffles only by its bucket key.
     boolean shuffles = settings.parallelism > 1 && dimension.keys() == dimension.rows();
     for (String hint : shuffles ? List.of("", SHUFFLE) : List.of("")) {
+      Plan plan = hint.isEmpty() ? Plan.with("LookupJoin") : Plan.with("LookupJoin", "shuffle");
       for (PaimonCache mode : modes) {
         contenders.add(
             new Contender(
                 mode.contender() + (hint.isEmpty() ? "" : "-shuffle"),
                 mode.side(),
                 arena ->
-                    join(arena, hint, table.open(arena, "paimon", tuning.apply(mode)), false)));
+                    job(arena, false)
+                        .sql(hint, table.open(arena, "paimon", tuning.apply(mode)), plan)));
       }
     }
     return contenders;
   }
 
-  Trial weft(Arena arena, Map<String, String> options) {
-    return join(arena, "", table.open(arena, "weft-paimon", options), false);
+  /** Weft's defaults, in SQL. */
+  Trial weft(Arena arena) {
+    return weft(arena, new Variant("weft", Api.SQL, null), Map.of());
+  }
+
+  private Trial weft(Arena arena, Variant variant, Map<String, String> given) {
+    Map<String, String> options = new HashMap<>(given);
+    Variant.Cache cache = variant.cache();
+    if (cache != null) {
+      options.put("weft.cache", cache.option());
+    }
+    ProbeJob job = job(arena, false);
+    return switch (variant.api()) {
+      case SQL -> job.sql("", table.open(arena, "weft-paimon", options), Plan.with("LookupJoin"));
+      case FUNCTION -> job.function(table.lookUp(arena, arena.session().tables(), options));
+      case STREAM ->
+          job.stream(
+              table.lookUp(arena, arena.session().tables(), options),
+              cache != null && cache.asksTheStore() ? ProbeJob.CAPACITY : 0);
+    };
   }
 
   /** The source of the probes, which a variation may wrap. */
@@ -107,29 +140,12 @@ abstract class LookupWorkload implements Workload {
     return arena.isWarmup() ? Math.max(1, lookups / WARMUP_DIVISOR) : lookups;
   }
 
-  /** Answers with constant rows. It follows the probes to miss where they do, without a search. */
-  private Trial floor(Arena arena) {
-    Collection<RowData> constant = dimension.answer(0, 0, 0);
-    int keys = dimension.keys();
-    Finder finder =
-        (subtask, parallelism) -> {
-          int[] calls = {0};
-          return ignored ->
-              probes[subtask + parallelism * calls[0]++] < keys ? constant : List.of();
-        };
-    arena.lookup("dimension", dimension.joined(), finder);
-    return join(arena, "", "dimension", true);
-  }
-
-  private Trial join(Arena arena, String hint, String from, boolean constant) {
-    arena.source("probes", dimension.key(), feed(arena));
-    Tally tally = arena.tally("joined", dimension.joined());
-    Plan plan = hint.isEmpty() ? Plan.with("LookupJoin") : Plan.with("LookupJoin", "shuffle");
+  private ProbeJob job(Arena arena, boolean constant) {
     Checksum expected =
         answers.computeIfAbsent(
             new Question(sent(arena), constant),
             asked -> dimension.checksum(probes, asked.probes(), asked.constant(), 0));
-    return new Trial(dimension.join(hint, from, List.of()), plan, expected, () -> tally);
+    return new ProbeJob(arena, dimension, feed(arena), expected);
   }
 
   private record Question(int probes, boolean constant) {}

@@ -141,7 +141,7 @@ final class MariaDbLookup implements Workload {
 
   @Override
   public List<Figure> figures() {
-    return List.of(Figure.SERVER_CPU, Figure.rows("probes"), LookupWorkload.LOAD, COST, TOTAL_COST);
+    return List.of(Figure.SERVER_CPU, Figure.rows("probes"), COST, TOTAL_COST);
   }
 
   @Override

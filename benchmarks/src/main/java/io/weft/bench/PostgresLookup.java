@@ -1,11 +1,14 @@
 package io.weft.bench;
 
+import io.weft.api.LookupTable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A stream of probes, left-joined by primary key to a PostgreSQL table that does not change. */
@@ -17,6 +20,7 @@ final class PostgresLookup extends PostgresWorkload {
 
   /**
    * @param capacity the rows in flight for Weft and holo-client, or null for Flink's default
+   * @param cache Weft's, unless {@code --cache} is given
    * @param holoThreads a contender for each of these numbers of connections
    * @param jdbcDivisor the JDBC connector gets only one in so many of the probes
    */
@@ -24,7 +28,7 @@ final class PostgresLookup extends PostgresWorkload {
       String subject,
       Duration delay,
       @Nullable Integer capacity,
-      Map<String, String> weft,
+      Variant.Cache cache,
       List<Integer> holoThreads,
       int jdbcDivisor,
       List<Target> targets) {}
@@ -49,7 +53,8 @@ final class PostgresLookup extends PostgresWorkload {
             Target.ratio(CPU, HoloTables.SIDE));
     return new PostgresLookup(
         settings,
-        new Variation("uncached", Duration.ZERO, null, Map.of(), List.of(1, 2, 3), 20, targets));
+        new Variation(
+            "uncached", Duration.ZERO, null, Variant.Cache.NONE, List.of(1, 2, 3), 20, targets));
   }
 
   static PostgresLookup distant(Settings settings) {
@@ -61,18 +66,20 @@ final class PostgresLookup extends PostgresWorkload {
             "uncached, 2 ms away, 5,000 in flight",
             Duration.ofMillis(2),
             5000,
-            Map.of(),
+            Variant.Cache.NONE,
             List.of(3),
             1000,
             targets));
   }
 
   static PostgresLookup full(Settings settings) {
-    Map<String, String> weft = Map.of("weft.cache", "full", "weft.refresh-interval", "1 h");
+
     List<Target> targets =
         List.of(Target.lower(COST, JDBC, 50), Target.lower(TOTAL_COST, JDBC, 50));
     return new PostgresLookup(
-        settings, new Variation("full cache", Duration.ZERO, null, weft, List.of(), 100, targets));
+        settings,
+        new Variation(
+            "full cache", Duration.ZERO, null, Variant.Cache.FULL, List.of(), 100, targets));
   }
 
   @Override
@@ -104,21 +111,54 @@ final class PostgresLookup extends PostgresWorkload {
   @Override
   public List<Contender> contenders() {
     List<Contender> contenders = new ArrayList<>();
-    contenders.add(new Contender("weft", Contender.WEFT, this::weft));
+    contenders.addAll(
+        Variant.floors(
+            settings, (arena, api) -> job(arena, probes.length, true).floor(api, probes)));
+    contenders.addAll(Variant.contenders(settings, this::weft));
     for (int threads : variation.holoThreads) {
       contenders.add(
           new Contender("holo-" + threads, HoloTables.SIDE, arena -> holo(arena, threads)));
     }
     contenders.add(new Contender("jdbc", JDBC, this::jdbc));
+    if (settings.caches.contains(Variant.Cache.PARTIAL)) {
+      contenders.add(new Contender("jdbc-partial", JDBC, this::jdbcPartial));
+    }
     return contenders;
   }
 
-  private Trial weft(Arena arena) {
+  @Override
+  public Set<Api> apis() {
+    return Set.of(Api.values());
+  }
+
+  @Override
+  public boolean hasCacheModes() {
+    return true;
+  }
+
+  private Trial weft(Arena arena, Variant variant) {
+    Variant.Cache cache = Objects.requireNonNullElse(variant.cache(), variation.cache);
     Map<String, String> options = Postgres.options(WEFT, url(), TABLE);
-    options.putAll(variation.weft);
-    Plan plan =
-        variation.weft.isEmpty() ? Plan.with("LookupJoin", "async") : Plan.with("LookupJoin");
-    return join(arena, dimension.stored(), options, plan, probes.length);
+    options.put("weft.cache", cache.option());
+    if (cache != Variant.Cache.NONE) {
+      options.put("weft.refresh-interval", "1 h");
+    }
+    arena.connect(TABLE, dimension.stored(), dimension.key(), options);
+    ProbeJob job = job(arena, probes.length, false);
+    int capacity = Objects.requireNonNullElse(variation.capacity, ProbeJob.CAPACITY);
+    return switch (variant.api()) {
+      case SQL ->
+          job.sql(
+              hint(),
+              TABLE,
+              cache == Variant.Cache.NONE
+                  ? Plan.with("LookupJoin", "async")
+                  : Plan.with("LookupJoin"));
+      case FUNCTION -> job.function(LookupTable.of(arena.session().tables(), TABLE));
+      case STREAM ->
+          job.stream(
+              LookupTable.of(arena.session().tables(), TABLE), cache.asksTheStore() ? capacity : 0);
+    };
   }
 
   /** One batch may hold all rows in flight. Its table has only the columns that are read. */
@@ -135,29 +175,49 @@ final class PostgresLookup extends PostgresWorkload {
     return join(arena, dimension.stored(), options, Plan.with("LookupJoin"), count);
   }
 
+  /** It gets every probe, since with fewer its cache would be colder than Weft's. */
+  private Trial jdbcPartial(Arena arena) {
+    Map<String, String> options = Postgres.options("jdbc", url(), TABLE);
+    options.put("lookup.cache", "PARTIAL");
+    options.put("lookup.partial-cache.max-rows", String.valueOf(4L * settings.rows));
+    return join(arena, dimension.stored(), options, Plan.with("LookupJoin"), probes.length);
+  }
+
   private Trial join(
       Arena arena, List<Field> fields, Map<String, String> options, Plan plan, int count) {
+    arena.connect(TABLE, fields, dimension.key(), options);
+    return job(arena, count, false).sql(hint(), TABLE, plan);
+  }
+
+  private ProbeJob job(Arena arena, int count, boolean constant) {
     int sent = arena.isWarmup() ? Math.max(1, count / 2) : count;
     Rows keys = new Rows(settings, List.of());
     server().serve(arena);
-    arena.connect(TABLE, fields, dimension.key(), options);
-    arena.source("probes", dimension.key(), Rows.dealt(sent, i -> keys.key(probes[i])));
-    Tally tally = arena.tally("joined", dimension.joined());
-    String hint =
-        variation.capacity == null
-            ? ""
-            : "/*+ LOOKUP('table' = 'r', 'capacity' = '%d') */".formatted(variation.capacity);
-    return new Trial(
-        dimension.join(hint, TABLE, List.of()),
-        plan,
-        dimension.checksum(probes, sent, false, 0),
-        () -> tally);
+    return new ProbeJob(
+        arena,
+        dimension,
+        Rows.dealt(sent, i -> keys.key(probes[i])),
+        dimension.checksum(probes, sent, constant, 0));
+  }
+
+  private String hint() {
+    return variation.capacity == null
+        ? ""
+        : "/*+ LOOKUP('table' = 'r', 'capacity' = '%d') */".formatted(variation.capacity);
   }
 
   @Override
   public List<Figure> figures() {
     return List.of(
-        Figure.SERVER_CPU, Figure.rows("probes"), LookupWorkload.LOAD, COST, TOTAL_COST, CPU);
+        Figure.SERVER_CPU,
+        Figure.rows("probes"),
+        COST,
+        TOTAL_COST,
+        CPU,
+        COST.aboveFloor("own cost, steady"),
+        Figure.allocation(
+                Figure.ALLOCATED_LATER, sample -> (double) sample.output().checksum().rows())
+            .aboveFloor());
   }
 
   @Override

@@ -1,7 +1,10 @@
 package io.weft.bench;
 
+import io.weft.cli.Job;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Two {@link Streams} merged by key into one PostgreSQL table. */
 final class PostgresWide extends PostgresWorkload {
@@ -28,21 +31,27 @@ final class PostgresWide extends PostgresWorkload {
 
   @Override
   public List<Contender> contenders() {
-    return List.of(
-        new Contender("weft", Contender.WEFT, this::weft),
-        new Contender("holo-512", HoloTables.SIDE, arena -> holo(arena, 1, 512)),
-        new Contender("holo-4096", HoloTables.SIDE, arena -> holo(arena, 1, 4096)),
-        new Contender("holo-4096x2", HoloTables.SIDE, arena -> holo(arena, 2, 4096)),
-        new Contender("join", Streams.JOIN, arena -> join(arena, false)),
-        new Contender("join-mini-batch", Streams.JOIN, arena -> join(arena, true)));
+    Stream<Contender> peers =
+        Stream.of(
+            new Contender("holo-512", HoloTables.SIDE, arena -> holo(arena, 1, 512)),
+            new Contender("holo-4096", HoloTables.SIDE, arena -> holo(arena, 1, 4096)),
+            new Contender("holo-4096x2", HoloTables.SIDE, arena -> holo(arena, 2, 4096)),
+            new Contender("join", Streams.JOIN, arena -> join(arena, false)),
+            new Contender("join-mini-batch", Streams.JOIN, arena -> join(arena, true)));
+    return Stream.concat(Variant.contenders(settings, this::weft).stream(), peers).toList();
   }
 
-  private Trial weft(Arena arena) {
+  @Override
+  public Set<Api> apis() {
+    return Set.of(Api.SQL, Api.STREAM);
+  }
+
+  private Trial weft(Arena arena, Variant variant) {
     server().drop(TABLE);
     Map<String, String> options = weftSink(TABLE);
     options.putAll(streams.leftJoin());
     arena.connect(TABLE, streams.fields, streams.key, options);
-    return trial(arena, streams.inserts(stream -> TABLE), Plan.with());
+    return trial(arena, streams.write(arena, variant.api(), TABLE));
   }
 
   /** A sink for each stream, since one has only one guard. */
@@ -72,15 +81,22 @@ final class PostgresWide extends PostgresWorkload {
   }
 
   private Trial trial(Arena arena, String sql, Plan plan) {
+    return trial(arena, new Program.Sql(sql, plan));
+  }
+
+  private Trial trial(Arena arena, Program program) {
     streams.declare(arena);
     server().serve(arena);
-    return new Trial(sql, plan, streams.expected(), () -> server().read(TABLE, streams.fields));
+    return new Trial(
+        program, streams::expected, () -> server().read(TABLE, streams.fields), Job::await);
   }
 
   @Override
   public List<Figure> figures() {
     return List.of(
-        Figure.SERVER_CPU, Figure.rate("updates", 2L * settings.rows, Sample::wallSeconds));
+        Figure.SERVER_CPU,
+        Figure.rate("updates", 2L * settings.rows, Sample::wallSeconds),
+        Figure.allocation(Figure.ALLOCATED, sample -> (double) streams.updates()));
   }
 
   @Override

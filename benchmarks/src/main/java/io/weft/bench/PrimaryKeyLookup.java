@@ -22,9 +22,9 @@ final class PrimaryKeyLookup extends LookupWorkload {
   @Override
   public List<Target> targets() {
     return List.of(
-        Target.lower(steadyCost, PaimonCache.ANY, 4),
-        Target.lower(totalCost, PaimonCache.ANY, 4),
+        Target.lower(steadyCost, PaimonCache.ANY, 5),
+        Target.lower(totalCost, PaimonCache.ANY, 5),
         Target.lower(Figure.WALL, PaimonCache.ANY, 2.5),
-        Target.lower(LOAD, PaimonCache.FULL.side(), 2));
+        Target.lower(Figure.FIRST_RESULT, PaimonCache.FULL.side(), 2));
   }
 }

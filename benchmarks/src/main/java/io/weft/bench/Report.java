@@ -29,7 +29,9 @@ record Report(PrintWriter out) {
   }
 
   void results(Workload workload, Settings settings, List<Result> results) {
-    List<Figure> figures = new ArrayList<>(List.of(Figure.WALL, Figure.SPREAD, Figure.CPU));
+    List<Figure> figures =
+        new ArrayList<>(
+            List.of(Figure.WALL, Figure.SPREAD, Figure.CPU, Figure.FIRST_RESULT, Figure.START_UP));
     figures.addAll(workload.figures());
     figures.addAll(
         List.of(Figure.HEAP, Figure.NATIVE, Figure.DISK, Figure.CHECKPOINT, Figure.CHECKPOINTS));

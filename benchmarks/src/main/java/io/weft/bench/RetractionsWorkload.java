@@ -99,7 +99,7 @@ final class RetractionsWorkload implements Workload {
             streamJoin
                 .on(table.lookUp(arena, tables, Map.of()), input)
                 .changes(fact -> fact.getLong(id), RowData::getRowKind)),
-        output);
+        () -> output);
   }
 
   private Program tableApi(Arena arena, LakeTable table, Feed changes, Drain output) {

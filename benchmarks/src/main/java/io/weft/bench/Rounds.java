@@ -18,10 +18,7 @@ record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
     }
     progress.printf(Locale.ROOT, "  prepared in %.1f s%n", (System.nanoTime() - began) / 1e9);
     List<Result> results =
-        workload.contenders().stream()
-            .filter(c -> settings.contenders.isEmpty() || settings.contenders.contains(c.name()))
-            .map(Result::new)
-            .toList();
+        workload.contenders().stream().filter(settings::chose).map(Result::new).toList();
     for (int round = 0; round < settings.warmups + settings.runs; round++) {
       boolean warmup = round < settings.warmups;
       for (Result result : results) {
@@ -45,10 +42,16 @@ record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
       Trial trial = contender.setup().apply(arena);
       trial.program().check(contender.name(), arena.session());
       Job.Cost cost;
+      double allocated;
       Footprint footprint = new Footprint(arena.directory(), warmup);
       try (footprint) {
         double serverCpu = arena.serverCpuSeconds();
+        double before = Allocation.bytes();
+        long began = System.nanoTime();
         cost = trial.course().apply(trial.program().start(arena.session()));
+        allocated = Allocation.bytes();
+        arena.note(Figure.ALLOCATED, allocated - before);
+        arena.note(Figure.PLANNING, (double) (cost.startNanos() - began));
         arena.note(Figure.SERVER_CPU, arena.serverCpuSeconds() - serverCpu);
       }
       Tally output = trial.output().get();
@@ -57,6 +60,7 @@ record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
             "Cannot accept the answer of %s: %s, where the right one has %s."
                 .formatted(contender.name(), output.checksum(), trial.expected().get()));
       }
+      arena.note(Figure.ALLOCATED_LATER, allocated - output.allocatedBefore());
       return new Sample(cost, footprint.peak(), output, arena.readings());
     } finally {
       FileUtils.deleteDirectory(arena.directory().toFile());

@@ -29,6 +29,22 @@ record Sample(Job.Cost cost, Footprint.Peak peak, Tally output, Map<String, Doub
     return (output.firstNanos() - cost.startNanos()) / NANOS;
   }
 
+  /** From the start to the first row, or to the end for a job that writes to a store. */
+  double firstResultSeconds() {
+    double load = loadSeconds();
+    return readings.getOrDefault(
+        Figure.FIRST_RESULT.name(), load >= 0 ? Math.min(load, wallSeconds()) : wallSeconds());
+  }
+
+  /** The same from before the job is planned and its cluster started. */
+  double startUpSeconds() {
+    return reading(Figure.PLANNING) / NANOS + firstResultSeconds();
+  }
+
+  double reading(Figure figure) {
+    return readings.getOrDefault(figure.name(), Double.NaN);
+  }
+
   /** From the first row to the last, for such a job. */
   double steadySeconds() {
     return (output.lastNanos() - output.firstNanos()) / NANOS;

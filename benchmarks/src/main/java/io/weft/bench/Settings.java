@@ -4,6 +4,8 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Option;
@@ -75,6 +77,21 @@ final class Settings {
   @Option(names = "--misses", paramLabel = "PERCENT", description = "Probes that match no row.")
   int misses = 0;
 
+  @Option(
+      names = "--api",
+      split = ",",
+      paramLabel = "API",
+      description = "Weft's interfaces, a contender for each: ${COMPLETION-CANDIDATES}.")
+  List<Api> apis = List.of(Api.SQL);
+
+  @Option(
+      names = "--cache",
+      split = ",",
+      paramLabel = "MODE",
+      showDefaultValue = Visibility.NEVER,
+      description = "Weft's lookup caches, a contender for each: ${COMPLETION-CANDIDATES}.")
+  List<Variant.Cache> caches = List.of();
+
   @Option(names = "--seed", description = "Seed of keys, values and their order.")
   long seed = 1;
 
@@ -118,6 +135,28 @@ final class Settings {
     require("--parallelism", parallelism, 1, 128);
     require("--warmups", warmups, 0, 1000);
     require("--runs", runs, 1, 1000);
+  }
+
+  /** Refuses an interface or a cache mode that the workload would ignore. */
+  void requireVariants(String workload, Set<Api> known, boolean cached) {
+    for (Api api : apis) {
+      if (!known.contains(api)) {
+        throw new IllegalArgumentException(
+            "Cannot run %s with --api %s. Choose from %s."
+                .formatted(workload, api, new TreeSet<>(known)));
+      }
+    }
+    if (!cached && !caches.isEmpty()) {
+      throw new IllegalArgumentException(
+          "Cannot run %s with --cache. Leave the option out.".formatted(workload));
+    }
+  }
+
+  /** Whether {@code --contenders} has it. The name {@code floor} stands for every floor. */
+  boolean chose(Contender contender) {
+    return contenders.isEmpty()
+        || contenders.contains(contender.name())
+        || (contender.side().equals(Contender.FLOOR) && contenders.contains(Contender.FLOOR));
   }
 
   void requireOneSubtask(String workload) {

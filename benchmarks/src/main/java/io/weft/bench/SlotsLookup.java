@@ -2,7 +2,6 @@ package io.weft.bench;
 
 import io.weft.cli.local.Feed;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,7 +32,7 @@ final class SlotsLookup extends LookupWorkload {
         side,
         arena -> {
           arena.session().set("parallelism.default", String.valueOf(slots));
-          return weft(arena, Map.of());
+          return weft(arena);
         });
   }
 
@@ -60,9 +59,20 @@ final class SlotsLookup extends LookupWorkload {
     };
   }
 
+  /** It runs Weft's defaults only. */
+  @Override
+  public Set<Api> apis() {
+    return Set.of(Api.SQL);
+  }
+
+  @Override
+  public boolean hasCacheModes() {
+    return false;
+  }
+
   @Override
   public List<Figure> figures() {
-    return List.of(LOAD, HELD);
+    return List.of(HELD);
   }
 
   @Override

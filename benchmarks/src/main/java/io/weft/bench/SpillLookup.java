@@ -3,6 +3,7 @@ package io.weft.bench;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A lookup by primary key in a table of ten times the memory that any contender may use. */
 final class SpillLookup extends LookupWorkload {
@@ -40,7 +41,7 @@ final class SpillLookup extends LookupWorkload {
 
   @Override
   public List<Figure> figures() {
-    return List.of(LOAD, steadyCost, totalCost, Figure.MAPPED);
+    return Stream.concat(super.figures().stream(), Stream.of(Figure.MAPPED)).toList();
   }
 
   @Override

@@ -3,10 +3,13 @@ package io.weft.bench;
 import io.weft.api.LookupJoin;
 import io.weft.api.LookupTable;
 import java.util.List;
+import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.jspecify.annotations.Nullable;
 
 /** Weft's DataStream join, for facts that begin with the dimension's key. */
 record StreamJoin(Dimension dimension, List<Field> factFields) {
@@ -34,7 +37,27 @@ record StreamJoin(Dimension dimension, List<Field> factFields) {
   }
 
   DataStream<RowData> apply(LookupJoin<RowData, RowData> join) {
-    return join.<RowData>apply((fact, row) -> new JoinedRowData(fact.getRowKind(), fact, row))
-        .returns(InternalTypeInfo.of(Field.rowType(joined())));
+    return join.apply(pairing()).returns(InternalTypeInfo.of(Field.rowType(joined())));
+  }
+
+  Pairing pairing() {
+    return new Pairing(dimension.selected().size());
+  }
+
+  /** Puts a fact before its row, or before so many NULL {@code columns}. */
+  static final class Pairing implements JoinFunction<RowData, RowData, RowData> {
+    private static final long serialVersionUID = 1;
+
+    private final int columns;
+
+    Pairing(int columns) {
+      this.columns = columns;
+    }
+
+    @Override
+    public RowData join(RowData fact, @Nullable RowData row) {
+      return new JoinedRowData(
+          fact.getRowKind(), fact, row == null ? new GenericRowData(columns) : row);
+    }
   }
 }

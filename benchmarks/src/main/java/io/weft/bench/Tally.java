@@ -11,12 +11,13 @@ final class Tally {
   private Checksum checksum = Checksum.EMPTY;
   private long firstNanos = Long.MAX_VALUE;
   private long lastNanos = Long.MIN_VALUE;
+  private double allocatedBefore = Double.NaN;
 
   Tally(List<Field> fields) {
     hasher = Checksum.hasher(fields);
   }
 
-  /** One subtask's part. It touches nothing shared until its input ends. */
+  /** One subtask's part. It touches nothing shared between its first row and its last. */
   Drain drain() {
     return new Drain() {
       private long rows;
@@ -26,6 +27,7 @@ final class Tally {
       @Override
       public void accept(RowData row) {
         if (rows++ == 0) {
+          begin();
           first = System.nanoTime();
         }
         sum += hasher.applyAsLong(row);
@@ -36,6 +38,17 @@ final class Tally {
         add(new Checksum(rows, sum), first, System.nanoTime());
       }
     };
+  }
+
+  private synchronized void begin() {
+    if (Double.isNaN(allocatedBefore)) {
+      allocatedBefore = Allocation.bytes();
+    }
+  }
+
+  /** The {@link Allocation} when the first row came. */
+  synchronized double allocatedBefore() {
+    return allocatedBefore;
   }
 
   synchronized void add(Checksum part, long first, long last) {

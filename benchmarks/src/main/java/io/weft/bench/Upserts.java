@@ -42,7 +42,7 @@ final class Upserts {
   }
 
   static String query(String table) {
-    return "INSERT INTO totals SELECT MOD(v2, %d), COUNT(v1), SUM(v0) FROM %s GROUP BY MOD(v2, %d)"
+    return "SELECT MOD(v2, %d), COUNT(v1), SUM(v0) FROM %s GROUP BY MOD(v2, %d)"
         .formatted(BINS, table, BINS);
   }
 

@@ -1,8 +1,10 @@
 package io.weft.bench;
 
+import io.weft.cli.Job;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** {@link Streams} merged by key into one Paimon table with no changelog producer. */
@@ -31,13 +33,22 @@ class WideWorkload implements Workload {
 
   @Override
   public List<Contender> contenders() {
-    return Stream.concat(merges().stream(), joins().stream()).toList();
+    return Stream.of(
+            Variant.floors(settings, streams::floor),
+            Variant.contenders(settings, this::weft),
+            merges(),
+            joins())
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  @Override
+  public Set<Api> apis() {
+    return Set.of(Api.SQL, Api.STREAM);
   }
 
   private List<Contender> merges() {
     return List.of(
-        new Contender("floor", Contender.FLOOR, streams::floor),
-        new Contender("weft", Contender.WEFT, this::weft),
         new Contender("paimon-partial", PARTIAL_UPDATE, arena -> partialUpdate(arena, Map.of())),
         new Contender(
             "paimon-local-merge",
@@ -58,9 +69,9 @@ class WideWorkload implements Workload {
     streams.draw();
   }
 
-  private Trial weft(Arena arena) {
-    return into(
-        arena, "weft-paimon", streams.leftJoin(), streams.inserts(stream -> TABLE), Plan.with());
+  private Trial weft(Arena arena, Variant variant) {
+    create(arena, "weft-paimon", streams.leftJoin());
+    return trial(arena, streams.write(arena, variant.api(), TABLE));
   }
 
   /** One insert of padded rows: two inserts would be two writers, whose commits conflict. */
@@ -78,16 +89,27 @@ class WideWorkload implements Workload {
 
   private Trial into(
       Arena arena, String catalog, Map<String, String> options, String sql, Plan plan) {
+    create(arena, catalog, options);
+    return trial(arena, new Program.Sql(sql, plan));
+  }
+
+  private void create(Arena arena, String catalog, Map<String, String> options) {
     streams.declare(arena);
     arena.lake(catalog, arena.directory().resolve("warehouse"));
     options.put("bucket", String.valueOf(settings.parallelism));
     arena.table(TABLE, streams.fields, streams.key, options);
-    return new Trial(sql, plan, streams.expected(), () -> arena.read(TABLE, streams.fields));
+  }
+
+  private Trial trial(Arena arena, Program program) {
+    return new Trial(
+        program, streams::expected, () -> arena.read(TABLE, streams.fields), Job::await);
   }
 
   @Override
   public List<Figure> figures() {
-    return List.of(Figure.ownCost("own cost", Sample::wallSeconds, streams.updates()));
+    return List.of(
+        Figure.ownCost("own cost", Sample::wallSeconds, streams.updates()),
+        Figure.allocation(Figure.ALLOCATED, sample -> (double) streams.updates()).aboveFloor());
   }
 
   @Override
@@ -96,13 +118,14 @@ class WideWorkload implements Workload {
       case SCATTERED ->
           List.of(
               Target.lower(Figure.CPU, Streams.JOIN, 10),
+              Target.lower(Figure.CPU, PARTIAL_UPDATE, 1.5),
               Target.lower(Figure.WALL, PARTIAL_UPDATE, 1),
               Target.under(Figure.CHECKPOINT, 1_000_000));
       case BURSTY ->
           List.of(
               Target.ratio(Figure.CPU, Streams.JOIN),
               Target.ratio(Figure.WALL, PARTIAL_UPDATE),
-              Target.ratio(Figure.CPU, PARTIAL_UPDATE));
+              Target.lower(Figure.CPU, PARTIAL_UPDATE, 2));
     };
   }
 }

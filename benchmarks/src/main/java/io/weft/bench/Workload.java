@@ -3,6 +3,7 @@ package io.weft.bench;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 
 /** One piece of work, the contenders that do it, and what Weft should reach. */
 interface Workload extends Closeable {
@@ -18,6 +19,16 @@ interface Workload extends Closeable {
   List<Figure> figures();
 
   List<Target> targets();
+
+  /** The values that {@code --api} may have. */
+  default Set<Api> apis() {
+    return Set.of(Api.SQL);
+  }
+
+  /** Whether {@code --cache} applies. */
+  default boolean hasCacheModes() {
+    return false;
+  }
 
   /** Stops what {@link #prepare} started. */
   @Override

@@ -29,7 +29,7 @@ class BenchCommandTest {
     assertThat(out.toString())
         .contains("| floor ", "| weft ", "| paimon-auto ", "| paimon-full ", "| paimon-memory ")
         .containsPattern("wall, against Paimon \\(paimon-.*x; target 2.5x: (met|MISSED)")
-        .containsPattern("load, against Paimon's FULL \\(paimon-full\\).*; target 2.0x");
+        .containsPattern("first result, against Paimon's FULL \\(paimon-full\\).*; target 2.0x");
   }
 
   @Test

@@ -17,7 +17,9 @@ import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
 import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource.ScanRuntimeProvider;
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.data.RowData;
@@ -25,6 +27,7 @@ import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.functions.LookupFunction;
 
 /**
  * A catalog of tables that this process serves. Bind a name here, and declare its columns with a
@@ -65,6 +68,11 @@ public final class LocalTables extends GenericInMemoryCatalog {
   /** Drains as the sink of a DataStream program. */
   public Sink<RowData> streamSink(Supplier<Drain> drains) {
     return new DrainSink(share(drains));
+  }
+
+  /** A finder as a function that another one may call. */
+  public LookupFunction lookupFunction(Finder finder) {
+    return new FinderFunction(share(finder));
   }
 
   private <T> Shared<T> share(T object) {
