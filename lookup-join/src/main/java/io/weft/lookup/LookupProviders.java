@@ -37,7 +37,8 @@ public final class LookupProviders {
   private LookupProviders() {}
 
   /**
-   * A replica answers synchronously, and a lookup that waits for a match asynchronously. Otherwise
+   * A replica or a cache of slices answers synchronously, as Flink's asynchronous operator costs
+   * several times a local answer, and a lookup that waits for a match asynchronously. Otherwise
    * both functions are offered, and Flink takes the asynchronous one unless the hint says {@code
    * 'async'='false'}.
    */
@@ -47,7 +48,8 @@ public final class LookupProviders {
       check(spec.cache().feed().name(), waiting.limit(), job);
       return AsyncLookupFunctionProvider.of(new AsyncLookup(spec));
     }
-    return spec.isLocal() && !spec.cache().policy().timing().latest()
+    return (spec.isLocal() || spec.cache().loadsSlices())
+            && !spec.cache().policy().timing().latest()
         ? LookupFunctionProvider.of(new SyncLookup(spec))
         : new Remote(spec);
   }

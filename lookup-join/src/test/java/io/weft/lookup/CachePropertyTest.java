@@ -31,6 +31,9 @@ class CachePropertyTest {
     SPILLING("full", "4 mb", "1 gb"),
     OUTGROWING_BOTH("auto", "4 mb", "1 mb"),
     PARTIAL("partial", "4 mb", "1 gb"),
+    SLICES("partial", "64 mb", "1 gb"),
+    SLICES_THAT_SPILL("partial", "4 mb", "1 gb"),
+    SLICES_THAT_DO_NOT_FIT("auto", "4 mb", "1 mb"),
     UNCACHED("none", "4 mb", "1 gb");
 
     private final String mode;
@@ -44,7 +47,7 @@ class CachePropertyTest {
     }
   }
 
-  @Property(tries = 40, seed = "20270102", shrinking = ShrinkingMode.OFF)
+  @Property(tries = 56, seed = "20270102", shrinking = ShrinkingMode.OFF)
   void answersAsTheTableDidAtOneRecentCommit(
       @ForAll Setting setting, @ForAll boolean byGroup, @ForAll boolean shuffled, @ForAll long seed)
       throws IOException {
@@ -53,6 +56,7 @@ class CachePropertyTest {
     int ids = 10 + random.nextInt(1500);
     try (Fixture fixture = new Fixture()) {
       History table = fixture.table;
+      table.sliced = setting.name().startsWith("SLICES");
       commit(table, ids, random);
 
       LookupSpec spec =

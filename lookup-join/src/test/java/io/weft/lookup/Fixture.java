@@ -40,7 +40,7 @@ final class Fixture implements AutoCloseable {
       all.put(options[i], options[i + 1]);
     }
     var policy = Policies.of(Configuration.fromMap(all), new Configuration(), CacheMode.AUTO, true);
-    return new Dimension(table.ports(), table.ports(), policy, List.of(), filter -> false, null)
+    return new Dimension(table.ports(), table.reader(), policy, List.of(), filter -> false, null)
         .lookup(List.of(column), shuffled);
   }
 

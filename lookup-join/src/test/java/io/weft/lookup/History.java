@@ -5,7 +5,9 @@ import io.weft.core.port.Commit;
 import io.weft.core.port.Delta;
 import io.weft.core.port.KeyReader;
 import io.weft.core.port.RowSink;
+import io.weft.core.port.SliceReader;
 import io.weft.core.port.TableFeed;
+import io.weft.core.row.Key;
 import io.weft.core.row.RowShape;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -21,7 +23,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.flink.table.api.Session;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -68,6 +72,10 @@ final class History {
 
   volatile Form form = Form.UPSERTS;
   volatile boolean down;
+
+  /** Whether lookups that are planned from now on can load slices. */
+  boolean sliced;
+
   private final int number = NUMBERS.incrementAndGet();
 
   History() {
@@ -86,6 +94,10 @@ final class History {
 
   Ports ports() {
     return new Ports(number);
+  }
+
+  KeyReader reader() {
+    return sliced ? new Slicing(ports()) : ports();
   }
 
   void drop() {
@@ -107,6 +119,23 @@ final class History {
     } catch (InterruptedException e) {
       throw new InterruptedIOException();
     }
+  }
+
+  private TableFeed.Snapshot rowsAt(Commit commit) {
+    return new TableFeed.Snapshot(
+        commit,
+        commits.get((int) commit.id()).size(),
+        IntStream.range(0, 3)
+            .<TableFeed.Part>mapToObj(
+                part ->
+                    rows -> {
+                      for (Item item : read(commit).values()) {
+                        if (item.id() % 3 == part) {
+                          rows.accept(item.row());
+                        }
+                      }
+                    })
+            .toList());
   }
 
   record Ports(int number) implements TableFeed, KeyReader {
@@ -154,6 +183,65 @@ final class History {
     }
   }
 
+  /** Cuts by the rest of the id, or not at all for lookups by group. */
+  record Slicing(Ports ports) implements SliceReader {
+    static final int SLICES = 4;
+
+    @Override
+    public boolean findsBy(List<Integer> columns) {
+      return true;
+    }
+
+    @Override
+    public int sessions() {
+      return ports.sessions();
+    }
+
+    @Override
+    public Session open(List<Integer> columns) {
+      return ports.open(columns);
+    }
+
+    @Override
+    public Slices slices(List<Integer> columns, Commit at) {
+      return ALL.get(ports.number).new Cut(columns.contains(ID) ? SLICES : 1);
+    }
+  }
+
+  private final class Cut implements SliceReader.Slices {
+    private final int count;
+
+    Cut(int count) {
+      this.count = count;
+    }
+
+    @Override
+    public boolean isWhole() {
+      return count == 1;
+    }
+
+    @Override
+    public Function<RowData, Key> newFunction(List<Integer> positions) {
+      Key slice = new Key();
+      return row -> {
+        slice.clear();
+        slice.add(isWhole() ? 0 : row.getLong(positions.get(0)) % count);
+        return slice;
+      };
+    }
+
+    @Override
+    public double sizeOf(RowData key) {
+      return 1;
+    }
+
+    @Override
+    public TableFeed.Snapshot read(RowData key, Commit at) throws IOException {
+      head();
+      return rowsAt(at);
+    }
+  }
+
   private final class Reading implements TableFeed.Cursor, KeyReader.Session {
     private final List<Integer> columns;
 
@@ -168,21 +256,7 @@ final class History {
 
     @Override
     public TableFeed.Snapshot snapshot() throws IOException {
-      Commit commit = head();
-      return new TableFeed.Snapshot(
-          commit,
-          commits.get((int) commit.id()).size(),
-          IntStream.range(0, 3)
-              .<TableFeed.Part>mapToObj(
-                  part ->
-                      rows -> {
-                        for (Item item : History.this.read(commit).values()) {
-                          if (item.id() % 3 == part) {
-                            rows.accept(item.row());
-                          }
-                        }
-                      })
-              .toList());
+      return rowsAt(head());
     }
 
     @Override

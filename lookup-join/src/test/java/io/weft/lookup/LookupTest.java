@@ -10,6 +10,7 @@ import io.weft.lookup.History.Item;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -255,6 +256,7 @@ class LookupTest {
     find(lookup, 1);
     assertThat(table.keysRead).hasValue(3);
 
+    awaitIdleReaders();
     fixture.skip(Duration.ofMinutes(50));
     assertThat(find(lookup, 1)).hasSize(1);
     await(() -> table.keysRead.get() == 4);
@@ -264,6 +266,36 @@ class LookupTest {
       find(lookup, id);
     }
     await(() -> lookup.cache.rows() <= 10);
+  }
+
+  @Test
+  void anEntryThatIsHitOutlivesExpireAfterAccessAndOneThatIsNotExpires() throws IOException {
+    table.put(items(2, 1));
+    Lookup lookup =
+        fixture.open("weft.cache", "partial", "lookup.partial-cache.expire-after-access", "1 h");
+    find(lookup, 0);
+    find(lookup, 1);
+    awaitIdleReaders();
+    for (int i = 0; i < 3; i++) {
+      fixture.skip(Duration.ofMinutes(40));
+      find(lookup, 0);
+    }
+    assertThat(table.keysRead).hasValue(2);
+
+    find(lookup, 1);
+    assertThat(table.keysRead).hasValue(3);
+  }
+
+  /** Caffeine dates an entry on the reader's thread, after the lookup has its answer. */
+  private static void awaitIdleReaders() {
+    await(
+        () ->
+            Thread.getAllStackTraces().entrySet().stream()
+                .filter(thread -> thread.getKey().getName().startsWith("weft-read"))
+                .allMatch(
+                    thread ->
+                        Arrays.stream(thread.getValue())
+                            .anyMatch(frame -> frame.getMethodName().equals("take"))));
   }
 
   private static Item[] items(int count, int length) {

@@ -166,10 +166,15 @@ class LookupAnswersTest {
         """;
     var tables = lake.streaming(1).tables();
 
-    assertThat(tables.explainSql(query.formatted(true, "'weft.cache' = 'partial'")))
+    assertThat(tables.explainSql(query.formatted(true, "'weft.cache' = 'none'")))
         .contains("async=[UNORDERED, KEY_ORDERED: false, 7000ms, 500]");
-    assertThat(tables.explainSql(query.formatted(true, "'lookup.cache' = 'PARTIAL'")))
+    assertThat(
+            tables.explainSql(
+                query.formatted(
+                    true, "'lookup.cache' = 'PARTIAL', 'lookup.partial-cache.max-rows' = '9'")))
         .contains("async=[");
+    assertThat(tables.explainSql(query.formatted(true, "'weft.cache' = 'partial'")))
+        .doesNotContain("async=[");
     assertThat(tables.explainSql(query.formatted(false, "'weft.cache' = 'none'")))
         .doesNotContain("async=[");
     assertThat(tables.explainSql(query.formatted(true, "'lookup.cache' = 'MEMORY'")))

@@ -66,7 +66,7 @@ class LookupPropertyTest {
       quoteCharacter = '"',
       textBlock =
           """
-          1 | 'bucket' = '3'
+          1 | 'bucket' = '3', 'target-file-size' = '4 kb'
           2 | 'bucket' = '-1', 'merge-engine' = 'partial-update', 'partial-update.remove-record-on-delete' = 'true'
           """)
   void everyLookupEndsWithTheMapsAnswer(long seed, String options) {

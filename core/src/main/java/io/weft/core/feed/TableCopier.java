@@ -184,28 +184,30 @@ public final class TableCopier {
    * @throws Budget.Exceeded if the store has no room for it
    */
   public void apply(Delta.Upserts delta, RowStore store) throws IOException {
+    delta.changes().read(staging(store));
+    store.commit();
+  }
+
+  /** Stages changes in a store, for the caller to commit. */
+  public ChangeSink staging(RowStore store) {
     Intake intake = new Intake(layout, sharding, shard);
     boolean keyed = !layout.shape().primaryKey().isEmpty();
-    delta
-        .changes()
-        .read(
-            new ChangeSink() {
-              @Override
-              public void upsert(RowData row) throws IOException {
-                Workers.checkInterrupt();
-                BinaryRowData stored = intake.stored(row);
-                if (stored != null) {
-                  store.put(intake.id(row), stored);
-                } else if (keyed) {
-                  delete(row);
-                }
-              }
+    return new ChangeSink() {
+      @Override
+      public void upsert(RowData row) throws IOException {
+        Workers.checkInterrupt();
+        BinaryRowData stored = intake.stored(row);
+        if (stored != null) {
+          store.put(intake.id(row), stored);
+        } else if (keyed) {
+          delete(row);
+        }
+      }
 
-              @Override
-              public void delete(RowData row) throws IOException {
-                store.remove(intake.id(row));
-              }
-            });
-    store.commit();
+      @Override
+      public void delete(RowData row) throws IOException {
+        store.remove(intake.id(row));
+      }
+    };
   }
 }

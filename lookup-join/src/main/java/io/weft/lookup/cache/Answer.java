@@ -1,5 +1,7 @@
 package io.weft.lookup.cache;
 
+import io.weft.core.row.Bytes;
+import io.weft.core.row.Key;
 import io.weft.core.row.PackedRows;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -9,18 +11,29 @@ import org.apache.flink.table.data.RowData;
 /** The rows that the store gave for one key, with the hashes of their primary keys. */
 final class Answer {
   private final byte[] packed;
+  private final int keyWords;
   private final long[] ids;
 
-  private Answer(byte[] packed, long[] ids) {
+  /**
+   * @param packed starts with the key
+   */
+  private Answer(byte[] packed, int keyWords, long[] ids) {
+    this.keyWords = keyWords;
     this.packed = packed;
     this.ids = ids;
   }
 
   /** Collects an answer. */
   static final class Builder {
-    private final PackedRows rows = new PackedRows(0);
+    private final Key key;
+    private final PackedRows rows;
     private long[] ids = new long[1];
     private int count;
+
+    Builder(Key key) {
+      this.key = key;
+      this.rows = new PackedRows(key.length() * Long.BYTES);
+    }
 
     void add(long id, byte[] row, int length) {
       rows.add(ByteBuffer.wrap(row), 0, length);
@@ -31,12 +44,23 @@ final class Answer {
     }
 
     Answer build() {
-      return new Answer(rows.toArray(), count == ids.length ? ids : Arrays.copyOf(ids, count));
+      byte[] packed = rows.toArray();
+      Bytes.putKey(packed, 0, key);
+      return new Answer(
+          packed, key.length(), count == ids.length ? ids : Arrays.copyOf(ids, count));
     }
   }
 
+  boolean isOf(Key key) {
+    return keyWords == key.length() && Bytes.hasKey(packed, 0, key);
+  }
+
+  boolean isEmpty() {
+    return packed.length == keyWords * Long.BYTES;
+  }
+
   List<RowData> rows(int arity) {
-    return PackedRows.unpack(packed, 0, arity);
+    return isEmpty() ? List.of() : PackedRows.unpack(packed, keyWords * Long.BYTES, arity);
   }
 
   int count() {

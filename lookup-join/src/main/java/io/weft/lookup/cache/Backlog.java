@@ -30,12 +30,13 @@ final class Backlog {
   /** A key's lookups, which share one read. Once taken, it is its reader's own. */
   static final class Request {
     final RowData values;
-    Answer.Builder rows = new Answer.Builder();
+    Answer.Builder rows;
 
     private final List<CompletableFuture<Answer>> lookups = new ArrayList<>(1);
 
-    private Request(RowData values) {
-      this.values = values;
+    private Request(Probe probe) {
+      this.values = Objects.requireNonNull(probe.values());
+      this.rows = new Answer.Builder(probe.key());
     }
 
     void complete() {
@@ -56,7 +57,7 @@ final class Backlog {
   synchronized CompletableFuture<Answer> add(Probe probe) {
     Request request = waiting.get(probe.key());
     if (request == null) {
-      request = new Request(Objects.requireNonNull(probe.values()));
+      request = new Request(probe);
       waiting.put(probe.key(), request);
       notify();
     }

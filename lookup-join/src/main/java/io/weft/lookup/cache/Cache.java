@@ -104,11 +104,13 @@ public final class Cache {
       Tier asked = tier();
       CompletableFuture<List<RowData>> rows = asked.fetch(probe);
       if (rows != null) {
-        return rows.exceptionallyCompose(
-            failure ->
-                ExceptionUtils.stripCompletionException(failure) instanceof StoreReads.Closed
-                    ? fetch(probe)
-                    : CompletableFuture.failedFuture(failure));
+        return rows.isDone() && !rows.isCompletedExceptionally()
+            ? rows
+            : rows.exceptionallyCompose(
+                failure ->
+                    ExceptionUtils.stripCompletionException(failure) instanceof StoreReads.Closed
+                        ? fetch(probe)
+                        : CompletableFuture.failedFuture(failure));
       }
       try {
         List<RowData> local = asked.find(probe.key());
@@ -200,8 +202,7 @@ public final class Cache {
       return;
     }
     try {
-      TableCopier copier = new TableCopier(spec.feed(), spec.layout(), shard, room);
-      Replica replica = new Replica(spec, copier, room.memory(), cursor.snapshot());
+      Replica replica = new Replica(spec, copier(), room.memory(), cursor.snapshot());
       stats.loadedSnapshot();
       swap(replica);
       crowdedOut = !optional && replica.isSpilled();
@@ -227,9 +228,24 @@ public final class Cache {
   }
 
   private void serveOnDemand(TableFeed.Cursor cursor) throws IOException {
-    if (!(tier instanceof PartialCache)) {
-      swap(new PartialCache(spec, cursor.latest(), refresher::hurry, room.memory(), stats, clock));
+    if (tier != null && !isReplica()) {
+      return;
     }
+    PartialCache keys =
+        new PartialCache(spec, cursor.latest(), refresher::hurry, room.memory(), stats, clock);
+    try {
+      swap(
+          spec.loadsSlices()
+              ? new SlicedCache(spec, copier(), room.memory(), keys, stats, clock)
+              : keys);
+    } catch (IOException | RuntimeException e) {
+      keys.close();
+      throw e;
+    }
+  }
+
+  private TableCopier copier() {
+    return new TableCopier(spec.feed(), spec.layout(), shard, room);
   }
 
   private void swap(Tier next) {

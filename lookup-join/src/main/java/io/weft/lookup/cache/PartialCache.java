@@ -3,21 +3,26 @@ package io.weft.lookup.cache;
 import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
+import com.github.benmanes.caffeine.cache.RemovalCause;
 import io.weft.core.port.Commit;
 import io.weft.core.port.Delta;
 import io.weft.core.row.Key;
 import io.weft.core.store.Budget;
+import io.weft.lookup.cache.Shortcuts.Entry;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers read on demand and kept by Caffeine, which also lets concurrent misses share a read.
+ * Answers read on demand and kept by Caffeine, which also lets concurrent misses share a read. Most
+ * hits take {@link Shortcuts} past it.
  *
  * <p>With a change feed, every answer is read at the commit that the cache serves, and notes it. To
  * advance, the cache first publishes the new commit together with what it outdates, and only then
@@ -26,8 +31,11 @@ import org.jspecify.annotations.Nullable;
  * that overlaps a change is not kept.
  */
 final class PartialCache implements Tier {
-  /** Caffeine's node and map entry, the future, the probe and the arrays' headers. */
-  private static final int ENTRY_OVERHEAD = 440;
+  /** Caffeine's node and map entry, the future, the probe, shortcuts and array headers. */
+  private static final int ENTRY_OVERHEAD = 480;
+
+  /** Once Caffeine evicts, it is told of one hit in this many, to know what to keep. */
+  private static final int HITS_PER_SAMPLE = 4;
 
   /**
    * With no feed to end it, a miss is kept only this long, so that Flink's retry hint finds the
@@ -47,6 +55,9 @@ final class PartialCache implements Tier {
   private final StoreReads reads;
   private final AsyncLoadingCache<Probe, Entry> cache;
   private final Policy.Eviction<Probe, Entry> eviction;
+  private final Shortcuts shortcuts = new Shortcuts();
+  private final boolean expires;
+  private volatile boolean evicts;
   private final long mostBytes;
   private long capacity;
   private long loadedSinceCheck;
@@ -62,20 +73,6 @@ final class PartialCache implements Tier {
     }
   }
 
-  private static final class Entry {
-    final Answer answer;
-    final long readMillis;
-
-    /** The latest epoch in which the answer is known to be right. */
-    volatile long epoch;
-
-    Entry(Answer answer, long epoch, long readMillis) {
-      this.readMillis = readMillis;
-      this.answer = answer;
-      this.epoch = epoch;
-    }
-  }
-
   PartialCache(
       CacheSpec spec, Commit commit, Runnable hurry, Budget budget, LoadStats stats, Clock clock) {
     this.spec = spec;
@@ -86,18 +83,19 @@ final class PartialCache implements Tier {
     Long maxRows = retention.maxRows();
     this.mostBytes = maxRows == null ? Long.MAX_VALUE : Math.min(maxRows, 1L << 40) * ROW_WEIGHT;
     this.capacity = Math.min(FIRST_BYTES, mostBytes);
+    this.expires = retention.expireAfterWrite() != null || retention.expireAfterAccess() != null;
     memory.reserve(capacity);
+    shortcuts.expect(capacity / ENTRY_OVERHEAD);
     Caffeine<Probe, Entry> builder =
         Caffeine.newBuilder()
             .executor(Runnable::run)
             .ticker(() -> TimeUnit.MILLISECONDS.toNanos(clock.millis()))
             .maximumWeight(capacity)
-            .weigher(this::weigh);
+            .weigher(this::weigh)
+            .removalListener(this::removed);
     Duration afterWrite = retention.expireAfterWrite();
     if (afterWrite != null) {
-      builder
-          .expireAfterWrite(afterWrite)
-          .refreshAfterWrite(afterWrite.minus(afterWrite.dividedBy(4)));
+      builder.expireAfterWrite(afterWrite).refreshAfterWrite(refreshAge(afterWrite));
     }
     if (retention.expireAfterAccess() != null) {
       builder.expireAfterAccess(retention.expireAfterAccess());
@@ -107,12 +105,51 @@ final class PartialCache implements Tier {
     this.eviction = cache.synchronous().policy().eviction().orElseThrow();
   }
 
+  private static Duration refreshAge(Duration afterWrite) {
+    return afterWrite.minus(afterWrite.dividedBy(4));
+  }
+
+  private void removed(@Nullable Probe probe, @Nullable Entry entry, RemovalCause cause) {
+    if (entry != null) {
+      shortcuts.remove(entry);
+    }
+    if (cause == RemovalCause.SIZE) {
+      evicts = true;
+    }
+  }
+
   @Override
   public @Nullable List<RowData> find(Key key) {
+    Entry entry = shortcuts.get(key);
+    if (entry == null
+        || (expires && clock.millis() >= entry.dueMillis)
+        || (evicts && ThreadLocalRandom.current().nextInt(HITS_PER_SAMPLE) == 0)) {
+      entry = findInCaffeine(key);
+    }
+    return entry != null && isKept(entry) && epoch.accepts(key, entry) ? rowsOf(entry) : null;
+  }
+
+  private @Nullable Entry findInCaffeine(Key key) {
     // Caffeine refreshes an entry with the probe that it stored, not with this one.
     CompletableFuture<Entry> found = cache.getIfPresent(new Probe(key, null));
     Entry entry = found == null || found.isCompletedExceptionally() ? null : found.getNow(null);
-    return entry != null && isKept(entry) && epoch.accepts(key, entry) ? rowsOf(entry) : null;
+    if (entry != null) {
+      addShortcut(entry);
+    }
+    return entry;
+  }
+
+  /** For an entry that Caffeine has just seen an access of. */
+  private void addShortcut(Entry entry) {
+    Duration afterWrite = retention.expireAfterWrite();
+    Duration afterAccess = retention.expireAfterAccess();
+    entry.dueMillis =
+        Math.min(
+            afterWrite == null
+                ? Long.MAX_VALUE
+                : entry.readMillis + refreshAge(afterWrite).toMillis(),
+            afterAccess == null ? Long.MAX_VALUE : clock.millis() + afterAccess.toMillis() / 64);
+    shortcuts.add(entry);
   }
 
   @Override
@@ -131,6 +168,8 @@ final class PartialCache implements Tier {
                   && (!atHand || isKept(entry) || !retention.cacheMisses());
           if (!accepted || !isKept(entry)) {
             cache.asMap().remove(probe, shared);
+          } else {
+            addShortcut(entry);
           }
           return accepted ? CompletableFuture.completedFuture(rowsOf(entry)) : fetch(probe, asked);
         });
@@ -149,7 +188,7 @@ final class PartialCache implements Tier {
                     loaded.completeExceptionally(failure);
                     return;
                   }
-                  Entry entry = new Entry(answer, before, clock.millis());
+                  Entry entry = new Entry(probe.key(), answer, before, clock.millis());
                   makeRoom(weigh(probe, entry));
                   loaded.complete(entry);
                 });
@@ -157,7 +196,7 @@ final class PartialCache implements Tier {
   }
 
   private boolean isKept(Entry entry) {
-    return entry.answer.count() > 0
+    return !entry.answer.isEmpty()
         || (retention.cacheMisses()
             && (spec.feed().followsChanges() || clock.millis() - entry.readMillis < MISS_MILLIS));
   }
@@ -181,6 +220,7 @@ final class PartialCache implements Tier {
     long wanted = Math.min(mostBytes, 2 * (eviction.weightedSize().orElse(0) + weight));
     long allowed = (capacity + memory.freeForResident()) * 2 / 3;
     capacity += memory.reserveShare(1, 0, Math.min(wanted, allowed) - capacity);
+    shortcuts.expect(capacity / ENTRY_OVERHEAD);
     eviction.setMaximum(capacity);
   }
 
@@ -191,21 +231,26 @@ final class PartialCache implements Tier {
 
   @Override
   public boolean advance(Delta delta) throws IOException {
+    advance(delta, Runnable::run);
+    return true;
+  }
+
+  /** Advances, and has {@code turn} run the step that shows the changes. */
+  void advance(Delta delta, Consumer<Runnable> turn) throws IOException {
     Epoch old = epoch;
     if (delta instanceof Delta.Unchanged) {
       epoch = new Epoch(old.number, delta.commit(), old.outdated);
-      return true;
+      return;
     }
     try (Budget scratch = memory.account()) {
       long bytes = scratch.reserveShare(2, 0, 64 << 20);
       Outdated outdated =
           Outdated.by(delta, spec.layout(), (int) (bytes / Outdated.BYTES_PER_CHANGE));
       Epoch next = new Epoch(old.number + 1, delta.commit(), outdated);
-      epoch = next;
+      turn.accept(() -> epoch = next);
       cache.asMap().forEach((probe, found) -> carryOver(probe, found, next));
       epoch = new Epoch(next.number, next.commit, Outdated.EVERYTHING);
     }
-    return true;
   }
 
   private void carryOver(Probe probe, CompletableFuture<Entry> found, Epoch next) {

@@ -10,4 +10,6 @@ public record Retention(
     @Nullable Duration expireAfterWrite,
     @Nullable Duration expireAfterAccess,
     boolean cacheMisses)
-    implements Serializable {}
+    implements Serializable {
+  static final Retention UNLIMITED = new Retention(null, null, null, true);
+}

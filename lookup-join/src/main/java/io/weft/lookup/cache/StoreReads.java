@@ -134,10 +134,11 @@ final class StoreReads implements AutoCloseable {
 
     private void read(Map<Key, Backlog.Request> batch) throws IOException {
       List<RowData> keys = new ArrayList<>(batch.size());
-      for (Backlog.Request request : batch.values()) {
-        request.rows = new Answer.Builder();
-        keys.add(request.values);
-      }
+      batch.forEach(
+          (asked, request) -> {
+            request.rows = new Answer.Builder(asked);
+            keys.add(request.values);
+          });
       if (session == null) {
         session = spec.reader().open(spec.layout().keyColumns());
       }

@@ -6,14 +6,11 @@ import io.weft.core.port.Delta;
 import io.weft.core.port.TableFeed;
 import io.weft.core.row.RowShape;
 import java.io.IOException;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.paimon.flink.FlinkConnectorOptions;
 import org.apache.paimon.flink.lookup.RefreshBlacklist;
-import org.apache.paimon.table.source.Split;
 import org.jspecify.annotations.Nullable;
 
 /** A Paimon table's snapshots as a feed. It only reads: it leaves no consumer or tag behind. */
@@ -68,15 +65,7 @@ record PaimonFeed(PaimonQuery query) implements TableFeed {
 
     @Override
     public Snapshot snapshot() throws IOException {
-      Version version = advance();
-      List<Split> splits = version.splits(buckets, null);
-      return new Snapshot(
-          version.commit(),
-          splits.stream().mapToLong(Split::rowCount).sum(),
-          splits.stream()
-              .sorted(Comparator.comparingLong(Split::rowCount).reversed())
-              .<Part>map(split -> rows -> version.read(split, null, rows))
-              .toList());
+      return advance().rows(buckets, null);
     }
 
     @Override

@@ -2,13 +2,14 @@ package io.weft.paimon.read;
 
 import io.weft.core.port.Buckets;
 import io.weft.core.port.Commit;
-import io.weft.core.port.KeyReader;
 import io.weft.core.port.RowSink;
+import io.weft.core.port.SliceReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.TreeSet;
+import org.apache.flink.table.api.Session;
 import org.apache.flink.table.data.RowData;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.flink.FlinkRowWrapper;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Reads keys straight from the table's files, with no local copy. The keys' values prune
  * partitions, buckets, files and pages; Paimon's merge then gives each row.
  */
-record PaimonKeyReader(PaimonQuery query) implements KeyReader {
+record PaimonKeyReader(PaimonQuery query) implements SliceReader {
   /** More values than this prune by their range, as Paimon tests a list value by value. */
   static final int MOST_LISTED = 1000;
 
@@ -41,6 +42,11 @@ record PaimonKeyReader(PaimonQuery query) implements KeyReader {
   @Override
   public int sessions() {
     return 1;
+  }
+
+  @Override
+  public Slices slices(List<Integer> columns, Commit at) throws IOException {
+    return new PaimonSlices(query, columns, at);
   }
 
   @Override

@@ -5,9 +5,11 @@ import io.weft.core.port.Buckets;
 import io.weft.core.port.ChangeSink;
 import io.weft.core.port.Commit;
 import io.weft.core.port.RowSink;
+import io.weft.core.port.TableFeed;
 import io.weft.paimon.WideLayout;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -155,6 +157,18 @@ final class Version {
     return builder.newScan().plan().splits().stream()
         .filter(split -> mayHold(split, buckets))
         .toList();
+  }
+
+  /** The rows of those splits, the largest first. */
+  TableFeed.Snapshot rows(Buckets.Range buckets, @Nullable Predicate extra) {
+    List<Split> splits = splits(buckets, extra);
+    return new TableFeed.Snapshot(
+        commit(),
+        splits.stream().mapToLong(Split::rowCount).sum(),
+        splits.stream()
+            .sorted(Comparator.comparingLong(Split::rowCount).reversed())
+            .<TableFeed.Part>map(split -> rows -> read(split, extra, rows))
+            .toList());
   }
 
   /** Whether the split is in these buckets, or its buckets are not the ones that were planned. */
