@@ -79,7 +79,7 @@ public final class TableJoin {
   public Table toTable() {
     RowType factType = (RowType) facts.getResolvedSchema().toSourceRowDataType().getLogicalType();
     DataType result = resultType(factType);
-    Optional<DataStream<Row>> inserts = asInserts();
+    Optional<DataStream<Row>> inserts = asInserts(factType);
     LookupJoin<Row, Row> join =
         dimension.join(
             inserts.orElseGet(
@@ -126,9 +126,8 @@ public final class TableJoin {
   }
 
   /** Empty if the table is updating. Flink tells that only by refusing to convert it. */
-  private Optional<DataStream<Row>> asInserts() {
+  private Optional<DataStream<Row>> asInserts(RowType type) {
     try {
-      RowType type = (RowType) facts.getResolvedSchema().toSourceRowDataType().getLogicalType();
       return Optional.of(
           tables.toChangelogStream(facts, schemaOf(type), ChangelogMode.insertOnly()));
     } catch (TableException updating) {

@@ -20,7 +20,6 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.KeyContext;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +35,7 @@ final class Answers {
   private final ValueState<byte[]> state;
   private final KeyContext keys;
   private final int arity;
+  private final long cacheBytes;
 
   /** Under a retention each change must be written, since that starts its time anew. */
   private final boolean expires;
@@ -54,6 +54,7 @@ final class Answers {
   Answers(
       StateInitializationContext context,
       KeyContext keys,
+      boolean onHeap,
       List<RowType.RowField> columns,
       @Nullable Duration retention)
       throws Exception {
@@ -66,6 +67,9 @@ final class Answers {
     this.state = context.getKeyedStateStore().getState(descriptor);
     this.keys = keys;
     this.arity = columns.size();
+    // State on the heap is as quick as the cache, which then keeps only the fact that is being
+    // changed.
+    this.cacheBytes = onHeap ? 0 : CACHE_BYTES;
     this.expires = retention != null;
   }
 
@@ -94,12 +98,11 @@ final class Answers {
 
   void remember(Object fact, List<RowData> rows) throws IOException {
     PackedRows packed = new PackedRows(0);
-    for (RowData row : rows) {
-      BinaryRowData binary = (BinaryRowData) row;
-      byte[] copy =
-          BinarySegmentUtils.copyToBytes(
-              binary.getSegments(), binary.getOffset(), binary.getSizeInBytes());
-      packed.add(ByteBuffer.wrap(copy), 0, copy.length);
+    for (int i = 0; i < rows.size(); i++) {
+      BinaryRowData row = (BinaryRowData) rows.get(i);
+      // Cached rows lie in one heap segment.
+      packed.add(
+          ByteBuffer.wrap(row.getSegments()[0].getArray()), row.getOffset(), row.getSizeInBytes());
     }
     byte[] answer = packed.toArray();
     entryOf(fact).current = answer;
@@ -125,7 +128,7 @@ final class Answers {
   private Entry entryOf(Object fact) throws IOException {
     Entry entry = cache.get(fact);
     if (entry == null) {
-      if (bytes > CACHE_BYTES) {
+      if (bytes > cacheBytes) {
         flush();
       }
       entry = new Entry();

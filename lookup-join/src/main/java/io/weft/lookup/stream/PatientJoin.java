@@ -45,6 +45,7 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
   private final Factory<F, O> plan;
   private final transient MailboxExecutor mailbox;
   private transient TypeSerializer<F> serializer;
+
   private transient HeldFacts<F> checkpointed;
   private transient @Nullable Answers answers;
 
@@ -88,12 +89,18 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
     serializer =
         Objects.requireNonNull(
             getOperatorConfig().getTypeSerializerIn(0, getUserCodeClassloader()));
+
     checkpointed =
         new HeldFacts<>(context, changes == null ? null : getKeyedStateBackend(), serializer);
     answers =
         changes == null
             ? null
-            : new Answers(context, this, plan.joiner.columns(), changes.retention());
+            : new Answers(
+                context,
+                this,
+                !getKeyedStateBackend().isSafeToReuseKVState(),
+                plan.joiner.columns(),
+                changes.retention());
   }
 
   /**
