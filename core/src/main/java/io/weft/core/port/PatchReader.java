@@ -19,6 +19,8 @@ public final class PatchReader {
   private final BinaryRowData[] rowsByTag;
   private byte[] bytes = {};
   private MemorySegment[] segments = {};
+  private int start;
+  private int end;
   private int part;
   private int nextPart;
   private int tag;
@@ -36,14 +38,21 @@ public final class PatchReader {
 
   /** Moves to before the first part of {@code patch}. */
   public PatchReader open(Patch patch) {
-    bytes = patch.bytes();
-    nextPart = patch.keyEnd();
+    return open(patch.bytes(), 0, patch.bytes().length);
+  }
+
+  /** The same for a patch that was copied to this range of {@code array}. */
+  public PatchReader open(byte[] array, int from, int to) {
+    bytes = array;
+    start = from;
+    end = to;
+    nextPart = from + Patch.keySize(array, from);
     return this;
   }
 
   /** Moves to the next part, if there is one. */
   public boolean next() {
-    if (nextPart == bytes.length) {
+    if (nextPart == end) {
       return false;
     }
     seek(bytes, nextPart);
@@ -61,7 +70,7 @@ public final class PatchReader {
 
   /** The key of the opened patch, in the order of {@link WideTable#key()}. */
   public BinaryRowData key() {
-    key.pointTo(segments(), Integer.BYTES, Bytes.getInt(bytes, 0));
+    key.pointTo(segments(), start + Integer.BYTES, Bytes.getInt(bytes, start));
     return key;
   }
 

@@ -6,10 +6,8 @@ import org.apache.paimon.shade.org.apache.parquet.bytes.BytesInput;
 import org.apache.paimon.shade.org.apache.parquet.column.ColumnDescriptor;
 import org.apache.paimon.shade.org.apache.parquet.column.Encoding;
 import org.apache.paimon.shade.org.apache.parquet.column.ParquetProperties;
-import org.apache.paimon.shade.org.apache.parquet.column.page.DictionaryPage;
 import org.apache.paimon.shade.org.apache.parquet.column.page.PageWriter;
 import org.apache.paimon.shade.org.apache.parquet.column.statistics.Statistics;
-import org.apache.paimon.shade.org.apache.parquet.column.values.ValuesWriter;
 import org.apache.paimon.shade.org.apache.parquet.schema.PrimitiveType;
 import org.apache.paimon.shade.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.paimon.types.DataType;
@@ -43,10 +41,7 @@ final class Column {
   private final PlainValues values;
   private final Presence presence = new Presence();
 
-  /** Parquet's encoder, which tries a dictionary. It is skipped once it has given that up. */
-  private final ValuesWriter encoder;
-
-  private Encoding encoding = Encoding.RLE_DICTIONARY;
+  private final @Nullable Dictionary dictionary;
   private int rows;
   private int nulls;
 
@@ -92,11 +87,15 @@ final class Column {
     pageRows = properties.getPageRowCountLimit();
     pageBytes = properties.getPageSizeThreshold();
     values = new PlainValues(stored.getPrimitiveTypeName());
-    encoder = properties.newValuesWriter(column);
+    dictionary =
+        properties.isDictionaryEnabled(column)
+            ? new Dictionary(stored.getPrimitiveTypeName(), properties)
+            : null;
   }
 
-  void add(InternalRow row, int at) throws IOException {
-    if (!row.isNullAt(at)) {
+  /** Adds NULL if there is no row. */
+  void add(@Nullable InternalRow row, int at) throws IOException {
+    if (row != null && !row.isNullAt(at)) {
       presence.set(rows);
       addValue(row, at);
     } else if (optional) {
@@ -134,9 +133,8 @@ final class Column {
     if (rows > 0) {
       writePage();
     }
-    DictionaryPage dictionary = encoder.toDictPageAndClose();
     if (dictionary != null) {
-      pages.writeDictionaryPage(dictionary);
+      dictionary.writeTo(pages);
     }
   }
 
@@ -144,16 +142,11 @@ final class Column {
     Statistics<?> statistics = Statistics.createStats(stored);
     statistics.incrementNumNulls(nulls);
     values.bound(statistics);
-    BytesInput encoded = values.bytes();
-    if (encoding != Encoding.PLAIN) {
-      values.copyTo(encoder);
-      // In this order: the encoder may give up its dictionary when it is asked for the bytes.
-      encoded = encoder.getBytes();
-      encoding = encoder.getEncoding();
-    }
+    BytesInput numbers = dictionary == null ? null : dictionary.encode(values);
+    BytesInput encoded = numbers == null ? values.bytes() : numbers;
+    Encoding encoding = numbers == null ? Encoding.PLAIN : Dictionary.ENCODING;
     BytesInput page = optional ? BytesInput.concat(presence.drain(rows), encoded) : encoded;
     pages.writePage(page, rows, rows, statistics, Encoding.RLE, Encoding.RLE, encoding);
-    encoder.reset();
     values.clear();
     rows = 0;
     nulls = 0;

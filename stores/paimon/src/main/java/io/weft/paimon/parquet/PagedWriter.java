@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Writes a Parquet file with the schema, encodings and statistics that Paimon would give it.
  *
  * <p>Parquet's own writer takes every value through a dozen calls. Here a {@link Column} gathers a
- * page and encodes it in one go. Dictionaries, compression, indexes and the footer stay Parquet's.
+ * page and encodes it in one go. Compression, indexes and the footer stay Parquet's.
  */
 final class PagedWriter implements FormatWriter {
 

@@ -6,16 +6,19 @@ import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.memory.MemorySegmentUtils;
 import org.apache.paimon.shade.org.apache.parquet.bytes.BytesInput;
 import org.apache.paimon.shade.org.apache.parquet.column.statistics.Statistics;
-import org.apache.paimon.shade.org.apache.parquet.column.values.ValuesWriter;
 import org.apache.paimon.shade.org.apache.parquet.io.api.Binary;
 import org.apache.paimon.shade.org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /** A page's non-NULL values in Parquet's plain encoding: all INT32, all INT64 or all BINARY. */
 final class PlainValues {
 
+  /** An odd number whose products differ in their high bits. */
+  static final long SPREAD = 0x9E3779B97F4A7C15L;
+
   private final PrimitiveTypeName type;
   private byte[] bytes = new byte[256];
   private int size;
+  private int count;
 
   PlainValues(PrimitiveTypeName type) {
     this.type = type;
@@ -25,12 +28,14 @@ final class PlainValues {
     reserve(Integer.BYTES);
     Bytes.putInt(bytes, size, value);
     size += Integer.BYTES;
+    count++;
   }
 
   void addLong(long value) {
     reserve(Long.BYTES);
     Bytes.putLong(bytes, size, value);
     size += Long.BYTES;
+    count++;
   }
 
   void addString(BinaryString value) {
@@ -39,6 +44,20 @@ final class PlainValues {
     reserve(length);
     MemorySegmentUtils.copyToBytes(value.getSegments(), value.getOffset(), bytes, size, length);
     size += length;
+  }
+
+  /** Adds the value that starts at {@code at} of {@code others}. */
+  void add(PlainValues others, int at) {
+    int length = others.next(at) - at;
+    reserve(length);
+    System.arraycopy(others.bytes, at, bytes, size, length);
+    size += length;
+    count++;
+  }
+
+  /** How many values were added since the last {@link #clear}. */
+  int count() {
+    return count;
   }
 
   int size() {
@@ -52,16 +71,34 @@ final class PlainValues {
 
   void clear() {
     size = 0;
+    count = 0;
   }
 
-  void copyTo(ValuesWriter writer) {
-    for (int at = 0; at < size; at = next(at)) {
-      switch (type) {
-        case INT32 -> writer.writeInteger(intAt(at));
-        case INT64 -> writer.writeLong(longAt(at));
-        default -> writer.writeBytes(binaryAt(at));
-      }
+  /** Lets go of all but the first {@code kept} bytes. */
+  void trim(int kept) {
+    bytes = Arrays.copyOf(bytes, kept);
+    size = kept;
+  }
+
+  /** An integer itself, or a hash of a text. */
+  long fingerprint(int at) {
+    if (type != PrimitiveTypeName.BINARY) {
+      return type == PrimitiveTypeName.INT32 ? intAt(at) : longAt(at);
     }
+    int end = next(at);
+    long hash = 0;
+    for (; at + Long.BYTES <= end; at += Long.BYTES) {
+      hash = (hash ^ longAt(at)) * SPREAD;
+      hash ^= hash >>> Integer.SIZE;
+    }
+    for (; at < end; at++) {
+      hash = Long.rotateLeft(hash, Byte.SIZE) ^ (bytes[at] & 0xFF);
+    }
+    return hash;
+  }
+
+  boolean matches(int at, PlainValues others, int otherAt) {
+    return Arrays.equals(bytes, at, next(at), others.bytes, otherAt, others.next(otherAt));
   }
 
   /** Gives {@code statistics} the least and the greatest value. */
@@ -69,35 +106,49 @@ final class PlainValues {
     if (size == 0) {
       return;
     }
+    if (type == PrimitiveTypeName.BINARY) {
+      boundText(statistics);
+      return;
+    }
+    boolean ints = type == PrimitiveTypeName.INT32;
+    int width = ints ? Integer.BYTES : Long.BYTES;
+    long least = Long.MAX_VALUE;
+    long greatest = Long.MIN_VALUE;
+    for (int at = 0; at < size; at += width) {
+      long value = ints ? intAt(at) : longAt(at);
+      least = Math.min(least, value);
+      greatest = Math.max(greatest, value);
+    }
+    for (long value : new long[] {least, greatest}) {
+      if (ints) {
+        statistics.updateStats((int) value);
+      } else {
+        statistics.updateStats(value);
+      }
+    }
+  }
+
+  private void boundText(Statistics<?> statistics) {
     int least = 0;
     int greatest = 0;
     for (int at = next(0); at < size; at = next(at)) {
-      if (compare(at, least) < 0) {
+      if (compareText(at, least) < 0) {
         least = at;
-      } else if (compare(at, greatest) > 0) {
+      } else if (compareText(at, greatest) > 0) {
         greatest = at;
       }
     }
-    for (int at : new int[] {least, greatest}) {
-      switch (type) {
-        case INT32 -> statistics.updateStats(intAt(at));
-        case INT64 -> statistics.updateStats(longAt(at));
-        default -> statistics.updateStats(binaryAt(at));
-      }
-    }
+    statistics.updateStats(binaryAt(least));
+    statistics.updateStats(binaryAt(greatest));
   }
 
-  private int compare(int a, int b) {
-    if (type == PrimitiveTypeName.INT64) {
-      return Long.compare(longAt(a), longAt(b));
-    }
-    return type == PrimitiveTypeName.INT32
-        ? Integer.compare(intAt(a), intAt(b))
-        : Arrays.compareUnsigned(
-            bytes, a + Integer.BYTES, next(a), bytes, b + Integer.BYTES, next(b));
+  private int compareText(int a, int b) {
+    return Arrays.compareUnsigned(
+        bytes, a + Integer.BYTES, next(a), bytes, b + Integer.BYTES, next(b));
   }
 
-  private int next(int at) {
+  /** Where the value after the one at {@code at} starts. */
+  int next(int at) {
     if (type == PrimitiveTypeName.INT64) {
       return at + Long.BYTES;
     }

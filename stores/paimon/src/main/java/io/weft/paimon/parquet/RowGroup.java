@@ -1,5 +1,6 @@
 package io.weft.paimon.parquet;
 
+import io.weft.paimon.row.ComposedRow;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -83,9 +84,18 @@ final class RowGroup implements AutoCloseable {
     for (int i = from; i < to; i++) {
       Column column = columns[i];
       if (column != null) {
-        column.add(part, i - from);
+        add(column, part, i - from);
       }
     }
+  }
+
+  /** Goes straight to the row that holds the field, and so looks for it only once. */
+  private static void add(Column column, @Nullable InternalRow row, int at) throws IOException {
+    while (row instanceof ComposedRow composed) {
+      row = composed.source(at);
+      at = composed.position(at);
+    }
+    column.add(row, at);
   }
 
   long rows() {

@@ -1,6 +1,5 @@
 package io.weft.paimon.sort;
 
-import java.util.BitSet;
 import java.util.function.IntFunction;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.InternalRow;
@@ -27,7 +26,6 @@ final class KeySort {
   private final long[] chunks;
   private final int[] spareRecords;
   private final long[] spareChunks;
-  private final BitSet repeats = new BitSet();
 
   static boolean canSort(RowType key) {
     return key.getFieldTypes().stream()
@@ -38,14 +36,9 @@ final class KeySort {
                         DataTypeFamily.INTEGER_NUMERIC, DataTypeFamily.CHARACTER_STRING));
   }
 
-  /**
-   * Sorts the first {@code count} of {@code records}, and returns the positions of those that have
-   * the key of the one before.
-   */
-  static BitSet sort(RowType key, int[] records, int count, IntFunction<InternalRow> keyOf) {
-    KeySort sort = new KeySort(key, records, count, keyOf);
-    sort.byChunk(0, count, 0, 0);
-    return sort.repeats;
+  /** Sorts the first {@code count} of {@code records}. */
+  static void sort(RowType key, int[] records, int count, IntFunction<InternalRow> keyOf) {
+    new KeySort(key, records, count, keyOf).byChunk(0, count, 0, 0);
   }
 
   private KeySort(RowType key, int[] records, int count, IntFunction<InternalRow> keyOf) {
@@ -59,7 +52,6 @@ final class KeySort {
 
   private void byChunk(int from, int to, int column, int skipped) {
     if (column == columns.length) {
-      repeats.set(from + 1, to);
       return;
     }
     for (int i = from; i < to; i++) {

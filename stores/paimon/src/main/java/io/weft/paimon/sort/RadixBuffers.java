@@ -2,12 +2,15 @@ package io.weft.paimon.sort;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import org.apache.paimon.compression.CompressOptions;
+import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.memory.HeapMemorySegmentPool;
 import org.apache.paimon.memory.MemoryOwner;
 import org.apache.paimon.memory.MemoryPoolFactory;
 import org.apache.paimon.memory.MemorySegmentPool;
 import org.apache.paimon.mergetree.MergeTreeWriter;
 import org.apache.paimon.mergetree.WriteBuffer;
+import org.apache.paimon.options.MemorySize;
 import org.apache.paimon.types.RowType;
 
 /**
@@ -43,14 +46,29 @@ public final class RadixBuffers extends MemoryPoolFactory {
     try {
       Method subPool =
           MemoryPoolFactory.class.getDeclaredMethod("createSubPool", MemoryOwner.class);
-      Field buffer = MergeTreeWriter.class.getDeclaredField("writeBuffer");
       subPool.setAccessible(true);
-      buffer.setAccessible(true);
       var pool = (MemorySegmentPool) subPool.invoke(shared, owner);
-      buffer.set(owner, new RadixBuffer(keyType, valueType, pool, (WriteBuffer) buffer.get(owner)));
+      Spills spills =
+          new Spills(
+              field("writeBufferSpillable").getBoolean(owner)
+                  ? (IOManager) field("ioManager").get(owner)
+                  : null,
+              (CompressOptions) field("sortCompression").get(owner),
+              field("sortMaxFan").getInt(owner),
+              (MemorySize) field("maxDiskSize").get(owner));
+      Field buffer = field("writeBuffer");
+      buffer.set(
+          owner,
+          new RadixBuffer(keyType, valueType, pool, spills, (WriteBuffer) buffer.get(owner)));
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("Cannot write on this version of Paimon. Use Paimon 2.1.", e);
     }
+  }
+
+  private static Field field(String name) throws NoSuchFieldException {
+    Field field = MergeTreeWriter.class.getDeclaredField(name);
+    field.setAccessible(true);
+    return field;
   }
 
   @Override

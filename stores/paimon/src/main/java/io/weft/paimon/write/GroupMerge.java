@@ -2,8 +2,11 @@ package io.weft.paimon.write;
 
 import io.weft.core.group.Group;
 import io.weft.core.group.GroupOptions;
+import io.weft.paimon.row.ComposedRow;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.data.GenericRow;
@@ -16,19 +19,35 @@ import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.FieldsComparator;
 import org.apache.paimon.utils.InternalRowUtils;
 import org.apache.paimon.utils.UserDefinedSeqComparator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Paimon's partial update for a table in which every column is in the key or in a sequence group.
  * The results are the same, but it compares once per group where Paimon compares once per column.
+ * Nor does it copy: the result shows each group in the record that won it.
  */
 final class GroupMerge implements MergeFunction<KeyValue> {
 
+  // A column of the result reads from one of these sources.
+  private static final int FOLDED = 0;
+  private static final int KEY = 1;
+  private static final int FIRST_GROUP = 2;
+
+  private final RowType type;
   private final InternalRow.FieldGetter[] getters;
-  private final int[] key;
   private final Plan[] plans;
+  private final int[] sourceOf;
+  private final int[] positionOf;
+  private final boolean folds;
+
+  /** Paimon's merge for lookups may show all of a key's records through one reused row. */
+  private final boolean copies;
+
   private final MergeFunction<KeyValue> paimon;
   private final KeyValue result = new KeyValue();
-  private GenericRow row;
+  private @Nullable InternalRow[] sources = {};
+  private InternalRow row = new GenericRow(0);
+  private GenericRow folded = new GenericRow(0);
   private boolean empty = true;
 
   /** Set by a retraction, which only another writer can have stored. */
@@ -75,7 +94,7 @@ final class GroupMerge implements MergeFunction<KeyValue> {
 
   GroupMerge(
       RowType type, List<String> key, Map<String, String> options, MergeFunction<KeyValue> paimon) {
-    this.key = type.getFieldIndices(key);
+    this.type = type;
     this.paimon = paimon;
     getters = InternalRowUtils.createFieldGetters(type.getFieldTypes());
     CoreOptions parsed = CoreOptions.fromMap(options);
@@ -83,7 +102,20 @@ final class GroupMerge implements MergeFunction<KeyValue> {
         GroupOptions.groups(options).stream()
             .map(g -> new Plan(g, type, parsed))
             .toArray(Plan[]::new);
-    row = new GenericRow(getters.length);
+    folds = Arrays.stream(plans).anyMatch(plan -> plan.aggregated.length > 0);
+    copies = parsed.needLookup();
+    positionOf = IntStream.range(0, getters.length).toArray();
+    sourceOf = new int[getters.length];
+    readFrom(KEY, type.getFieldIndices(key));
+    for (int i = 0; i < plans.length; i++) {
+      readFrom(FIRST_GROUP + i, plans[i].columns);
+    }
+  }
+
+  private void readFrom(int source, int[] columns) {
+    for (int column : columns) {
+      sourceOf[column] = source;
+    }
   }
 
   @Override
@@ -105,34 +137,40 @@ final class GroupMerge implements MergeFunction<KeyValue> {
       paimon.add(change);
       return;
     }
-    InternalRow value = change.value();
+    InternalRow value =
+        copies ? InternalRowUtils.copyInternalRow(change.value(), type) : change.value();
     if (empty) {
-      empty = false;
-      // A caller may still hold the last result's row.
-      row = new GenericRow(getters.length);
-      copy(value, key);
+      start(value);
     }
-    for (Plan plan : plans) {
+    for (int group = 0; group < plans.length; group++) {
+      Plan plan = plans[group];
       if (!plan.isWrittenBy(value)) {
         continue;
       }
-      if (plan.order.compare(value, row) >= 0) {
-        copy(value, plan.columns);
+      InternalRow winner = sources[FIRST_GROUP + group];
+      if (winner == null || plan.order.compare(value, winner) >= 0) {
+        sources[FIRST_GROUP + group] = value;
       }
       for (int i = 0; i < plan.aggregated.length; i++) {
         int column = plan.aggregated[i];
-        row.setField(
+        folded.setField(
             column,
-            plan.functions[i].agg(row.getField(column), getters[column].getFieldOrNull(value)));
+            plan.functions[i].agg(folded.getField(column), getters[column].getFieldOrNull(value)));
       }
     }
     result.replace(change.key(), change.sequenceNumber(), RowKind.INSERT, row);
   }
 
-  private void copy(InternalRow value, int[] columns) {
-    for (int column : columns) {
-      row.setField(column, getters[column].getFieldOrNull(value));
+  /** Makes a new row, as a caller may still hold the last result's. */
+  private void start(InternalRow first) {
+    empty = false;
+    sources = new InternalRow[FIRST_GROUP + plans.length];
+    sources[KEY] = first;
+    if (folds) {
+      folded = new GenericRow(getters.length);
+      sources[FOLDED] = folded;
     }
+    row = new ComposedRow(sourceOf, positionOf, sources);
   }
 
   @Override
@@ -142,6 +180,6 @@ final class GroupMerge implements MergeFunction<KeyValue> {
 
   @Override
   public boolean requireCopy() {
-    return false;
+    return true;
   }
 }

@@ -5,32 +5,27 @@ import io.weft.core.group.WideTable;
 import io.weft.core.port.Patch;
 import io.weft.core.port.PatchReader;
 import io.weft.paimon.WideLayout;
+import io.weft.paimon.row.ComposedRow;
+import io.weft.paimon.row.PackedRow;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.paimon.data.BinaryRow;
-import org.apache.paimon.data.BinaryString;
-import org.apache.paimon.data.Blob;
-import org.apache.paimon.data.Decimal;
-import org.apache.paimon.data.GenericRow;
-import org.apache.paimon.data.InternalArray;
-import org.apache.paimon.data.InternalMap;
 import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.data.InternalVector;
-import org.apache.paimon.data.Timestamp;
-import org.apache.paimon.data.variant.Variant;
 import org.apache.paimon.flink.FlinkRowWrapper;
 import org.apache.paimon.memory.MemorySegment;
 import org.apache.paimon.types.DataTypeFamily;
 import org.apache.paimon.types.DataTypeRoot;
-import org.apache.paimon.types.RowKind;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.UriReaderFactory;
 
-/** A patch seen as an upsert of the stored table, with NULL in all that it leaves alone. */
-final class StoredRow implements InternalRow {
+/**
+ * A patch seen as an upsert of the stored table, with NULL in all that it leaves alone. Packed, it
+ * is its stamp and the patch.
+ */
+final class StoredRow extends ComposedRow implements PackedRow {
 
   // A stored column reads from one of these sources: the key, or one of three per group.
   private static final int KEY = 0;
@@ -40,24 +35,30 @@ final class StoredRow implements InternalRow {
   private static final int PER_GROUP = 3;
 
   private final PatchReader reader;
+  private final WideTable table;
   private final UriReaderFactory blobs;
-  private final int keyArity;
-  private final int[] sourceOf;
-  private final int[] positionOf;
-  private final InternalRow[] sources;
-  private final InternalRow nulls;
-  private final GenericRow stamp = new GenericRow(1);
+  private final BinaryRow stamp = new BinaryRow(1);
 
   /** Whether all columns are scalars, which Flink and Paimon encode alike. */
   private final boolean scalars;
 
+  // Reused, if all columns are scalars.
+  private final BinaryRow key;
+  private final BinaryRow[] present;
+  private final BinaryRow[] absent;
+
+  // Where the shown patch is.
+  private byte[] bytes = {};
   private MemorySegment[] segments = {};
+  private int from;
+  private int to;
 
   StoredRow(WideTable table, RowType stored, UriReaderFactory blobs) {
-    this.blobs = blobs;
-    reader = new PatchReader(table);
-    keyArity = table.key().size();
-    scalars =
+    this(
+        table,
+        blobs,
+        new int[stored.getFieldCount()],
+        new int[stored.getFieldCount()],
         stored.getFieldTypes().stream()
             .allMatch(
                 type ->
@@ -66,11 +67,7 @@ final class StoredRow implements InternalRow {
                             DataTypeFamily.NUMERIC,
                             DataTypeFamily.DATETIME,
                             DataTypeFamily.CHARACTER_STRING,
-                            DataTypeFamily.BINARY_STRING));
-    sourceOf = new int[stored.getFieldCount()];
-    positionOf = new int[stored.getFieldCount()];
-    sources = new InternalRow[1 + PER_GROUP * table.groups().size()];
-    nulls = new GenericRow(stored.getFieldCount());
+                            DataTypeFamily.BINARY_STRING)));
     map(stored, table.key(), KEY);
     for (int i = 0; i < table.groups().size(); i++) {
       Group group = table.groups().get(i);
@@ -81,7 +78,20 @@ final class StoredRow implements InternalRow {
       map(stored, group.sequence().stream().map(WideLayout::keptColumn).toList(), base + KEPT);
       map(stored, List.of(WideLayout.stampColumn(group)), base + STAMP);
     }
-    Arrays.fill(sources, nulls);
+  }
+
+  private StoredRow(
+      WideTable table, UriReaderFactory blobs, int[] sourceOf, int[] positionOf, boolean scalars) {
+    super(sourceOf, positionOf, new InternalRow[1 + PER_GROUP * table.groups().size()]);
+    this.table = table;
+    this.blobs = blobs;
+    this.scalars = scalars;
+    reader = new PatchReader(table);
+    key = new BinaryRow(table.key().size());
+    present = new BinaryRow[table.groups().size()];
+    absent = new BinaryRow[table.groups().size()];
+    int stampSize = stamp.getFixedLengthPartSize();
+    stamp.pointTo(MemorySegment.wrap(new byte[stampSize]), 0, stampSize);
   }
 
   private void map(RowType stored, List<String> columns, int source) {
@@ -93,153 +103,83 @@ final class StoredRow implements InternalRow {
   }
 
   void setStamp(long value) {
-    stamp.setField(0, value);
+    stamp.setLong(0, value);
   }
 
   /** Shows only the key of {@code patch}, which is enough to find its partition and bucket. */
   StoredRow showKey(Patch patch) {
-    segments = new MemorySegment[] {MemorySegment.wrap(patch.bytes())};
-    reader.open(patch);
-    sources[KEY] =
-        scalars ? binary(keyArity, Integer.BYTES, patch.keyEnd()) : converted(reader.key());
+    open(patch.bytes(), 0, patch.bytes().length);
     return this;
   }
 
   StoredRow show(Patch patch) {
-    Arrays.fill(sources, nulls);
-    showKey(patch);
-    while (reader.next()) {
-      int base = PER_GROUP * reader.group();
-      InternalRow row =
-          scalars
-              ? binary(
-                  reader.arity(),
-                  reader.offset() + Patch.PART_HEADER,
-                  reader.offset() + reader.size())
-              : converted(reader.row());
-      sources[base + VALUES] = reader.present() ? row : nulls;
-      sources[base + KEPT] = row;
-      sources[base + STAMP] = stamp;
-    }
+    showKey(patch).showParts();
     return this;
   }
 
-  private InternalRow binary(int arity, int from, int to) {
-    BinaryRow same = new BinaryRow(arity);
-    same.pointTo(segments, from, to - from);
-    return same;
+  private void open(byte[] array, int start, int end) {
+    if (bytes != array) {
+      bytes = array;
+      segments = new MemorySegment[] {MemorySegment.wrap(array)};
+    }
+    from = start;
+    to = end;
+    reader.open(array, start, end);
+    sources[KEY] =
+        scalars
+            ? point(key, start + Integer.BYTES, start + Patch.keySize(array, start))
+            : converted(reader.key());
+  }
+
+  private void showParts() {
+    Arrays.fill(sources, KEY + 1, sources.length, null);
+    while (reader.next()) {
+      int base = PER_GROUP * reader.group();
+      InternalRow row = scalars ? binaryPart() : converted(reader.row());
+      sources[base + VALUES] = reader.present() ? row : null;
+      sources[base + KEPT] = row;
+      sources[base + STAMP] = stamp;
+    }
+  }
+
+  private BinaryRow binaryPart() {
+    BinaryRow[] rows = reader.present() ? present : absent;
+    if (rows[reader.group()] == null) {
+      rows[reader.group()] = new BinaryRow(reader.arity());
+    }
+    return point(
+        rows[reader.group()], reader.offset() + Patch.PART_HEADER, reader.offset() + reader.size());
+  }
+
+  private BinaryRow point(BinaryRow row, int start, int end) {
+    row.pointTo(segments, start, end - start);
+    return row;
   }
 
   private InternalRow converted(BinaryRowData row) {
     return FlinkRowWrapper.fromUriReaderFactory(row, blobs, false, false, Set.of());
   }
 
-  private InternalRow source(int column) {
-    return sources[sourceOf[column]];
+  @Override
+  public int packedSize() {
+    return Long.BYTES + to - from;
   }
 
   @Override
-  public int getFieldCount() {
-    return sourceOf.length;
+  public void pack(MemorySegment target, int at) {
+    target.putLong(at, stamp.getLong(0));
+    target.put(at + Long.BYTES, bytes, from, to - from);
   }
 
   @Override
-  public RowKind getRowKind() {
-    return RowKind.INSERT;
+  public PackedRow twin() {
+    return new StoredRow(table, blobs, sourceOf, positionOf, scalars);
   }
 
   @Override
-  public void setRowKind(RowKind kind) {
-    throw new UnsupportedOperationException("A wide table stores only upserts.");
-  }
-
-  @Override
-  public boolean isNullAt(int column) {
-    return source(column).isNullAt(positionOf[column]);
-  }
-
-  @Override
-  public boolean getBoolean(int column) {
-    return source(column).getBoolean(positionOf[column]);
-  }
-
-  @Override
-  public byte getByte(int column) {
-    return source(column).getByte(positionOf[column]);
-  }
-
-  @Override
-  public short getShort(int column) {
-    return source(column).getShort(positionOf[column]);
-  }
-
-  @Override
-  public int getInt(int column) {
-    return source(column).getInt(positionOf[column]);
-  }
-
-  @Override
-  public long getLong(int column) {
-    return source(column).getLong(positionOf[column]);
-  }
-
-  @Override
-  public float getFloat(int column) {
-    return source(column).getFloat(positionOf[column]);
-  }
-
-  @Override
-  public double getDouble(int column) {
-    return source(column).getDouble(positionOf[column]);
-  }
-
-  @Override
-  public BinaryString getString(int column) {
-    return source(column).getString(positionOf[column]);
-  }
-
-  @Override
-  public Decimal getDecimal(int column, int precision, int scale) {
-    return source(column).getDecimal(positionOf[column], precision, scale);
-  }
-
-  @Override
-  public Timestamp getTimestamp(int column, int precision) {
-    return source(column).getTimestamp(positionOf[column], precision);
-  }
-
-  @Override
-  public byte[] getBinary(int column) {
-    return source(column).getBinary(positionOf[column]);
-  }
-
-  @Override
-  public Variant getVariant(int column) {
-    return source(column).getVariant(positionOf[column]);
-  }
-
-  @Override
-  public Blob getBlob(int column) {
-    return source(column).getBlob(positionOf[column]);
-  }
-
-  @Override
-  public InternalArray getArray(int column) {
-    return source(column).getArray(positionOf[column]);
-  }
-
-  @Override
-  public InternalVector getVector(int column) {
-    return source(column).getVector(positionOf[column]);
-  }
-
-  @Override
-  public InternalMap getMap(int column) {
-    return source(column).getMap(positionOf[column]);
-  }
-
-  @Override
-  public InternalRow getRow(int column, int fields) {
-    return source(column).getRow(positionOf[column], fields);
+  public void unpack(byte[] array, int start, int end) {
+    open(array, start + Long.BYTES, end);
+    setStamp(segments[0].getLong(start));
+    showParts();
   }
 }

@@ -101,7 +101,7 @@ class PagedWriterTest {
     Path ours = new Path(directory.toString(), "ours");
     Path theirs = new Path(directory.toString(), "theirs");
     FormatWriter writer = write(paged, ours, compression, rows);
-    write(PAIMON, theirs, compression, rows);
+    FormatWriter stock = write(PAIMON, theirs, compression, rows);
 
     assertThat(writer).isInstanceOf(PagedWriter.class);
     InternalRowSerializer serializer = new InternalRowSerializer(TYPE);
@@ -114,7 +114,17 @@ class PagedWriterTest {
     if (((ParquetMetadata) writer.writerMetadata()).getBlocks().size() == 1) {
       assertThat(files.getFileSize(ours)).isLessThan(files.getFileSize(theirs) * 11 / 10);
       assertThat(blockSize).isEqualTo("128 mb");
+      assertThat(encodings(writer)).isEqualTo(encodings(stock));
     }
+  }
+
+  /** For each column, whether it has a dictionary, and whether any page does without. */
+  private static List<List<Boolean>> encodings(FormatWriter writer) {
+    return ((ParquetMetadata) writer.writerMetadata())
+        .getBlocks().get(0).getColumns().stream()
+            .map(column -> column.getEncodingStats())
+            .map(pages -> List.of(pages.hasDictionaryPages(), pages.hasNonDictionaryEncodedPages()))
+            .toList();
   }
 
   @Test

@@ -2,7 +2,6 @@ package io.weft.paimon.sort;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
@@ -39,13 +38,9 @@ class KeySortTest {
         Comparator.comparing(keys::get, new KeyComparatorSupplier(type).get());
     int[] expected =
         IntStream.range(0, keys.size()).boxed().sorted(order).mapToInt(i -> i).toArray();
-    BitSet repeats = new BitSet();
-    for (int i = 1; i < expected.length; i++) {
-      repeats.set(i, order.compare(expected[i - 1], expected[i]) == 0);
-    }
 
     int[] records = IntStream.range(0, keys.size()).toArray();
-    assertThat(KeySort.sort(type, records, records.length, keys::get)).isEqualTo(repeats);
+    KeySort.sort(type, records, records.length, keys::get);
     assertThat(records).isEqualTo(expected);
   }
 

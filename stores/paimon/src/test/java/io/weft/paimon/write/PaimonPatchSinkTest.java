@@ -7,6 +7,8 @@ import io.weft.core.port.PatchSink;
 import io.weft.core.port.PatchSinkContract;
 import io.weft.core.port.PatchType;
 import io.weft.paimon.WideLayout;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.catalog.Catalog;
@@ -33,11 +36,13 @@ import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.PrimaryKeyTableUtils;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.types.RowKind;
+import org.apache.paimon.utils.InternalRowUtils;
+import org.apache.paimon.utils.UriReaderFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PaimonPatchSinkTest extends PatchSinkContract {
 
@@ -132,38 +137,85 @@ class PaimonPatchSinkTest extends PatchSinkContract {
     assertThat(new Stamps(table, TABLE).next()).isGreaterThan(copied);
   }
 
-  /** Eight pages make the two buckets take memory from each other, and then spill. */
+  /**
+   * Eight pages make the two buckets take memory from each other, and then spill or write early.
+   */
   @ParameterizedTest
-  @ValueSource(ints = {8, 1000})
-  void writerKeepsEachKeysLastRowInAnyAmountOfMemory(int pages, @TempDir Path spill)
-      throws Exception {
+  @CsvSource({
+    "1000, page-size, 16 kb, false",
+    "8, page-size, 16 kb, false",
+    "8, write-buffer-spillable, false, true",
+    "8, write-buffer-spill.max-disk-size, 1 kb, true",
+    "8, local-sort.max-num-file-handles, 2, true"
+  })
+  void writerKeepsEachKeysLastRowInAnyAmountOfMemory(
+      int pages, String option, String value, boolean early, @TempDir Path spill) throws Exception {
     Map<Integer, String> expected = new HashMap<>();
     Random random = new Random(pages);
     var memory = new MemoryPoolFactory(new HeapMemorySegmentPool(pages * 16_384L, 16_384));
     try (IOManager io = IOManager.create(spill.toString());
-        var write = MergingTable.of(table).newWrite("test");
+        var write =
+            MergingTable.of(table.copy(Map.of(option, value, "write-only", "true")))
+                .newWrite("test");
         var commit = table.newCommit("test")) {
       write.withIOManager(io).withMemoryPoolFactory(memory);
+      StoredRow packed = new StoredRow(TABLE, table.rowType(), new UriReaderFactory(null));
+      packed.setStamp(7);
       for (int i = 0; i < 6000; i++) {
         // Sequences and stamps all tie, so only the order of writing decides.
-        GenericRow row =
-            GenericRow.of(random.nextInt(-1000, 1000), null, null, 1, i, null, null, 7L);
+        int id = random.nextInt(-1000, 1000);
+        InternalRow row =
+            random.nextBoolean()
+                ? GenericRow.of(id, null, null, 1, i, null, null, 7L)
+                : packed.show(key(id).set(ARRIVING, row(1, i)).build());
         write.write(row);
         expected.put(row.getInt(0), userColumns(row));
       }
-      assertThat(memory.memoryOwners())
-          .extracting("writeBuffer.leftToPaimon")
-          .containsExactly(pages == 8, pages == 8);
+      if (!early) {
+        assertThat(files(spill) > 0).isEqualTo(pages == 8);
+      }
       commit.commit(1, write.prepareCommit(false, 1));
       assertThat(memory.usedBufferSize()).isZero();
+      assertThat(files(spill)).isZero();
     }
 
     assertThat(stored()).containsExactlyInAnyOrderElementsOf(expected.values());
     assertThat(table.newSnapshotReader().read().dataSplits())
         .flatExtracting(split -> split.dataFiles())
         .extracting(DataFileMeta::fileFormat)
-        .hasSize(pages == 8 ? 4 : 2)
+        .hasSizeBetween(early ? 3 : 2, early ? 100 : 2)
         .containsOnly("parquet");
+  }
+
+  private static long files(Path directory) throws IOException {
+    try (Stream<Path> all = Files.walk(directory)) {
+      return all.filter(Files::isRegularFile).count();
+    }
+  }
+
+  /**
+   * A retraction leaves the bucket to Paimon's own buffer, which reuses its rows during a merge.
+   */
+  @Test
+  void writerMergesInPaimonsBufferToo() throws Exception {
+    var memory = new MemoryPoolFactory(new HeapMemorySegmentPool(1 << 20, 16_384));
+    try (var write = MergingTable.of(table).newWrite("test");
+        var commit = table.newCommit("test")) {
+      write.withMemoryPoolFactory(memory);
+      write.write(GenericRow.ofKind(RowKind.DELETE, 2, 1, 1, null, null, 1, 7L, null), 0);
+      StoredRow packed = new StoredRow(TABLE, table.rowType(), new UriReaderFactory(null));
+      for (int i = 0; i < 5; i++) {
+        write.write(
+            packed.show(key(1).set(VERSIONED, row(9 - i, 9 - i)).set(ARRIVING, row(1, i)).build()),
+            0);
+      }
+      assertThat(memory.memoryOwners())
+          .extracting("writeBuffer.leftToPaimon")
+          .containsExactly(true);
+      commit.commit(1, write.prepareCommit(false, 1));
+    }
+
+    assertThat(stored()).contains("[1, 9, 9, 1, 4]");
   }
 
   @Test
@@ -189,7 +241,11 @@ class PaimonPatchSinkTest extends PatchSinkContract {
         weft.add(change);
       }
       assertThat(weft.getResult())
-          .extracting(KeyValue::key, KeyValue::sequenceNumber, KeyValue::valueKind, KeyValue::value)
+          .extracting(
+              KeyValue::key,
+              KeyValue::sequenceNumber,
+              KeyValue::valueKind,
+              kv -> InternalRowUtils.copyInternalRow(kv.value(), table.rowType()))
           .containsExactly(
               paimon.getResult().key(),
               paimon.getResult().sequenceNumber(),
