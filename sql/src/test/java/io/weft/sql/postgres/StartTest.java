@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.weft.postgres.Database;
+import io.weft.sql.testing.Changes;
 import io.weft.sql.testing.Job;
 import io.weft.sql.testing.Lake;
 import io.weft.sql.testing.Prober;
@@ -165,6 +166,12 @@ class StartTest {
     sql.execute("INSERT INTO t VALUES (1, 'a')");
 
     assertThat(db.rows("SELECT * FROM t")).containsExactly("1, a");
+    db.publish("t");
+    Changes changes = sql.stream("SELECT * FROM t");
+    changes.await(1);
+    db.execute("INSERT INTO t SELECT id, 'b' FROM generate_series(2, 2000) id");
+    assertThat(changes.await(2000)).hasSize(2000).endsWith("+I[2000, b]");
+    changes.job().cancel();
     assertThat(sql.explain(copy)).contains("LookupJoin").doesNotContain(SECRET);
     assertThatThrownBy(
             () ->

@@ -102,7 +102,14 @@ public final class Server implements Serializable {
 
   /** Opens a connection with these driver properties, whatever the user has set. */
   public Link connect(Map<String, String> forced) throws SQLException {
+    return connect(Map.of(), forced);
+  }
+
+  /** The same, with the {@code preferred} ones too where the user has not set them. */
+  public Link connect(Map<String, String> preferred, Map<String, String> forced)
+      throws SQLException {
     Properties all = new Properties();
+    all.putAll(preferred);
     all.putAll(properties);
     all.putAll(forced);
     all.replaceAll((key, value) -> namesAClass((String) key) ? inOwnDriver((String) value) : value);

@@ -53,6 +53,7 @@ final class Replication implements AutoCloseable {
   Replication(Server server) throws SQLException {
     link =
         server.connect(
+            Map.of("socketFactory", PacedSockets.class.getName()),
             Map.of(
                 "replication",
                 "database",
