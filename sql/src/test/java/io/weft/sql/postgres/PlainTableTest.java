@@ -220,6 +220,8 @@ class PlainTableTest {
         "INSERT INTO t PARTITION (dt = '2024-01-01', region = 'it''s') (id, bv) VALUES (114, 1)");
 
     assertThat(db.value("SELECT count(*), count(DISTINCT tableoid) FROM t")).isEqualTo("120, 6");
+    assertThat(db.rows("SELECT DISTINCT reloptions FROM t JOIN pg_class c ON c.oid = t.tableoid"))
+        .containsExactly("{fillfactor=50}");
     assertThat(db.value("SELECT count(*) FROM t_joined")).isEqualTo("101");
     assertThat(db.value("SELECT * FROM t_joined WHERE id = 114"))
         .isEqualTo("2024-01-01, it's, 114, 114, 1, 1");

@@ -24,11 +24,37 @@ public interface Dialect extends Serializable {
     public boolean guardsColumns() {
       return true;
     }
+
+    @Override
+    public boolean takesBinaryArrays() {
+      return true;
+    }
+
+    /**
+     * Each further group writes the row anew, and longer. Where that version fits on the same page,
+     * the server leaves the indexes alone.
+     */
+    @Override
+    public String storage(DeclaredTable table) {
+      return table.wide() != null && table.wide().groups().size() > 1
+          ? " WITH (fillfactor = 50)"
+          : "";
+    }
   }
 
   /** Whether one upsert may give each column a guard of its own. A dialect must say so. */
   default boolean guardsColumns() {
     return false;
+  }
+
+  /** Whether a batch's arrays may travel in binary form. A dialect must say so. */
+  default boolean takesBinaryArrays() {
+    return false;
+  }
+
+  /** What ends the CREATE TABLE of a table or partition that holds rows itself. */
+  default String storage(DeclaredTable table) {
+    return "";
   }
 
   /** Sets up a new connection. */

@@ -2,6 +2,7 @@ package io.weft.postgres;
 
 import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.spi.AbstractInterruptibleChannel;
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
 /**
- * One connection, used by one thread at a time. Values travel as text in both directions. An
- * interrupt ends a call that waits for the server, and the connection with it.
+ * One connection, used by one thread at a time. Results come as text. An interrupt ends a call that
+ * waits for the server, and the connection with it.
  */
 public final class Link implements AutoCloseable {
   private final BaseConnection connection;
@@ -47,7 +48,7 @@ public final class Link implements AutoCloseable {
   }
 
   /** A statement that is kept for as long as the connection, with these parameters bound. */
-  public PreparedStatement prepare(String sql, List<? extends @Nullable String> parameters)
+  public PreparedStatement prepare(String sql, List<? extends @Nullable Object> parameters)
       throws SQLException {
     PreparedStatement statement = prepared.get(sql);
     if (statement == null) {
@@ -57,12 +58,13 @@ public final class Link implements AutoCloseable {
     return bind(statement, parameters);
   }
 
-  /** Binds texts whose types the statement's casts decide. */
+  /** Binds the driver's arrays, and texts whose types the statement's casts decide. */
   public static PreparedStatement bind(
-      PreparedStatement statement, List<? extends @Nullable String> parameters)
+      PreparedStatement statement, List<? extends @Nullable Object> parameters)
       throws SQLException {
     for (int i = 0; i < parameters.size(); i++) {
-      statement.setObject(i + 1, parameters.get(i), Types.OTHER);
+      Object value = parameters.get(i);
+      statement.setObject(i + 1, value, value instanceof Array ? Types.ARRAY : Types.OTHER);
     }
     return statement;
   }

@@ -1,5 +1,6 @@
 package io.weft.postgres.log;
 
+import io.weft.core.port.Buckets;
 import io.weft.core.port.ChangeSink;
 import io.weft.core.port.Commit;
 import io.weft.core.port.Delta;
@@ -12,6 +13,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
+import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.Preconditions;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +28,14 @@ import org.jspecify.annotations.Nullable;
 final class LogCursor implements TableFeed.Cursor {
   private final PostgresQuery query;
   private final @Nullable String publication;
-  private final TableFeed.Cursor reloading;
   private final Link link;
   private final String identity = UUID.randomUUID().toString();
   private Subscription subscription;
   private Moment seen;
   private Commit commit;
+
+  /** Reads the whole table for the last snapshot. */
+  private TableFeed.@Nullable Cursor loading;
 
   /**
    * The table as it was checked, and the way of its changes.
@@ -47,15 +51,12 @@ final class LogCursor implements TableFeed.Cursor {
   /**
    * Subscribes to the table's changes.
    *
-   * @param reloading reads the whole table
    * @param link is closed with the cursor
    */
-  LogCursor(
-      PostgresQuery query, @Nullable String publication, TableFeed.Cursor reloading, Link link)
+  LogCursor(PostgresQuery query, @Nullable String publication, Link link)
       throws SQLException, IOException {
     this.query = query;
     this.publication = publication;
-    this.reloading = reloading;
     this.link = link;
     link.connection().setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
     long time = serverTime();
@@ -107,7 +108,9 @@ final class LogCursor implements TableFeed.Cursor {
     } catch (SQLException e) {
       throw query.failure(e);
     }
-    TableFeed.Snapshot now = reloading.snapshot();
+    IOUtils.closeQuietly(loading);
+    loading = query.feed().open(Buckets.Range.ALL);
+    TableFeed.Snapshot now = loading.snapshot();
     return new TableFeed.Snapshot(commit, now.estimatedRows(), now.parts());
   }
 
@@ -202,6 +205,7 @@ final class LogCursor implements TableFeed.Cursor {
 
   @Override
   public void close() {
+    IOUtils.closeQuietly(loading);
     subscription.close();
     link.close();
   }

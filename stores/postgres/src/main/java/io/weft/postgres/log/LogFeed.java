@@ -49,11 +49,10 @@ public record LogFeed(PostgresQuery query, @Nullable String publication) impleme
 
   @Override
   public Cursor open(Buckets.Range buckets) throws IOException {
-    Cursor reloading = query.feed().open(buckets);
     Link opened = null;
     try {
       opened = query.table().server().connect();
-      Cursor cursor = new LogCursor(query, publication, reloading, opened);
+      Cursor cursor = new LogCursor(query, publication, opened);
       opened = null;
       return cursor;
     } catch (SQLException e) {

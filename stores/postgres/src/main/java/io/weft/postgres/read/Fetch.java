@@ -24,7 +24,7 @@ public final class Fetch {
   private int rows;
   private long bytes;
 
-  Fetch(Link link, Select select, String sql, List<String> parameters, int mostRows)
+  Fetch(Link link, Select select, String sql, List<?> parameters, int mostRows)
       throws SQLException {
     this.link = link;
     this.select = select;

@@ -3,15 +3,11 @@ package io.weft.postgres.read;
 import io.weft.core.port.Buckets;
 import io.weft.core.port.Commit;
 import io.weft.core.port.Delta;
-import io.weft.core.port.RowSink;
 import io.weft.core.port.TableFeed;
 import io.weft.core.row.RowShape;
-import io.weft.postgres.Link;
 import java.io.IOException;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.table.data.GenericRowData;
 
 /**
  * A table without a change feed: every look at it is a new commit, of which anything may differ.
@@ -39,45 +35,36 @@ record PostgresFeed(PostgresQuery query) implements TableFeed {
 
   @Override
   public Cursor open(Buckets.Range buckets) throws IOException {
-    estimateRows();
-    return new Reloading();
+    return new Reloading(new Load(query));
   }
 
-  /** Also checks the query against the table. */
-  private long estimateRows() throws IOException {
-    try (Link link = query.table.server().connect()) {
-      long oid = query.bind(link).table().stored().oid();
-      return Long.parseLong(
-          link.value(
-              "SELECT greatest(0, reltuples)::int8 FROM pg_class WHERE oid = ?::oid",
-              Long.toString(oid)));
-    } catch (SQLException e) {
-      throw query.failure(e);
-    }
-  }
-
-  private void readAll(RowSink sink) throws IOException {
-    GenericRowData row = new GenericRowData(shape().type().getFieldCount());
-    try (Rows rows = new Rows(query, row.getArity(), Filter.Raw.EVERYTHING, Long.MAX_VALUE)) {
-      while (rows.next(row)) {
-        sink.accept(row);
-      }
-    }
-  }
-
-  /** It holds no connection, so that nothing is left idle between reloads. */
+  /**
+   * The load that has checked the query serves the first snapshot. Any other call gives it up, so
+   * that no connection is left idle between reloads.
+   */
   private final class Reloading implements Cursor {
+    private Load load;
     private long looks;
+
+    Reloading(Load first) {
+      load = first;
+    }
 
     @Override
     public Commit latest() {
+      load.close();
+      return look();
+    }
+
+    private Commit look() {
       return new Commit(++looks, "", System.currentTimeMillis());
     }
 
     /** One part, as one statement sees one commit. */
     @Override
     public Snapshot snapshot() throws IOException {
-      return new Snapshot(latest(), estimateRows(), List.of(PostgresFeed.this::readAll));
+      load = load.isConnected() ? load : new Load(query);
+      return new Snapshot(look(), load.estimatedRows(), List.of(load));
     }
 
     @Override
@@ -87,6 +74,8 @@ record PostgresFeed(PostgresQuery query) implements TableFeed {
     }
 
     @Override
-    public void close() {}
+    public void close() {
+      load.close();
+    }
   }
 }

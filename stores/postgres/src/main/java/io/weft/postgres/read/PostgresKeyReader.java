@@ -7,7 +7,7 @@ import io.weft.core.port.KeyReader;
 import io.weft.core.port.RowSink;
 import io.weft.postgres.Link;
 import io.weft.postgres.Sql;
-import io.weft.postgres.type.ArrayText;
+import io.weft.postgres.table.ArrayParameter;
 import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -127,10 +127,13 @@ record PostgresKeyReader(PostgresQuery query) implements KeyReader {
       }
     }
 
-    private List<String> arraysOf(Collection<? extends RowData> keys) {
-      List<ArrayText> arrays =
+    private List<Object> arraysOf(Collection<? extends RowData> keys) throws SQLException {
+      List<ArrayParameter> arrays =
           matches.stream()
-              .map(match -> new ArrayText(match.column().codec(), match.column().type()))
+              .map(
+                  match ->
+                      ArrayParameter.of(
+                          match.column(), match.cast(), query.table.server().dialect()))
               .toList();
       @Nullable Object[] values = new Object[matches.size()];
       for (RowData key : keys) {
@@ -144,7 +147,7 @@ record PostgresKeyReader(PostgresQuery query) implements KeyReader {
           arrays.get(i).add(values[i]);
         }
       }
-      return arrays.stream().map(ArrayText::finish).toList();
+      return ArrayParameter.finish(arrays, link);
     }
 
     @Override

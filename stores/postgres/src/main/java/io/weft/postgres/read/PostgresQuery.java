@@ -122,8 +122,7 @@ public final class PostgresQuery implements Serializable {
   }
 
   /** Runs a statement that gives the columns of {@code select} first, in the link's transaction. */
-  public Fetch fetch(Link link, Select select, String sql, List<String> parameters)
-      throws SQLException {
+  public Fetch fetch(Link link, Select select, String sql, List<?> parameters) throws SQLException {
     return new Fetch(link, select, sql, parameters, fetchSize);
   }
 

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.util.IOUtils;
 
@@ -32,11 +31,18 @@ final class Rows implements Closeable {
   /** Reads a slice of what {@code binding} selects, by a statement that ends in {@code tail}. */
   Rows(PostgresQuery query, Retrying.Work<Select> binding, Filter slice, String tail)
       throws IOException {
+    this(query, connect(query), binding, slice, tail);
+  }
+
+  /** The same on a link that is open, and that it closes. */
+  Rows(PostgresQuery query, Link link, Retrying.Work<Select> binding, Filter slice, String tail)
+      throws IOException {
     this.query = query;
-    Link opened = null;
+    this.link = link;
+    Link opened = link;
     try {
       // A selective filter can keep the server silent for long.
-      link = opened = query.table.server().connect(Map.of("socketTimeout", "0"));
+      link.connection().setNetworkTimeout(Runnable::run, 0);
       Select select = binding.run(link);
       List<String> parameters = new ArrayList<>();
       String sql = select.sql(slice.sql(select.table(), parameters)) + tail;
@@ -47,6 +53,14 @@ final class Rows implements Closeable {
       throw query.failure(e);
     } finally {
       IOUtils.closeQuietly(opened);
+    }
+  }
+
+  static Link connect(PostgresQuery query) throws IOException {
+    try {
+      return query.table.server().connect();
+    } catch (SQLException e) {
+      throw query.failure(e);
     }
   }
 

@@ -47,8 +47,8 @@ public record Select(
             String.join(" AND ", Stream.concat(Stream.of(first), conditions.stream()).toList()));
   }
 
-  public List<String> parametersAfter(List<String> first) {
-    return Stream.concat(first.stream(), parameters.stream()).toList();
+  public List<Object> parametersAfter(List<?> first) {
+    return Stream.<Object>concat(first.stream(), parameters.stream()).toList();
   }
 
   /** Whether the result's current row passes the sieve. */

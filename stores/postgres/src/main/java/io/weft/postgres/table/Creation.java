@@ -86,12 +86,18 @@ public final class Creation {
     String key =
         declared.key().isEmpty() ? "" : ", PRIMARY KEY (" + Sql.quoteAll(declared.key()) + ")";
     return "CREATE TABLE %s (%s%s)%s"
-        .formatted(declared.name().quoted(), columns, key, partitionedBy(declared.partitionKey()));
+        .formatted(
+            declared.name().quoted(), columns, key, ending(declared, declared.partitionKey()));
   }
 
-  /** A list has one column, so each further one partitions the partitions. */
-  public static String partitionedBy(List<String> columns) {
-    return columns.isEmpty() ? "" : " PARTITION BY LIST (" + Sql.quote(columns.get(0)) + ")";
+  /**
+   * What ends the CREATE TABLE of a table or a partition. A list has one column, so each further
+   * one of {@code partitionKey} partitions the partitions.
+   */
+  public static String ending(DeclaredTable declared, List<String> partitionKey) {
+    return partitionKey.isEmpty()
+        ? declared.server().dialect().storage(declared)
+        : " PARTITION BY LIST (" + Sql.quote(partitionKey.get(0)) + ")";
   }
 
   static String definition(RowType.RowField field) {

@@ -104,7 +104,7 @@ final class Batches implements PatchWriter.Session {
     Set<TableName> created = new HashSet<>();
     while (true) {
       try {
-        send(dml.prepare(link, table, changes), link);
+        send(dml.prepare(link, dialect, table, changes), link);
         return true;
       } catch (SQLException e) {
         if (!Rejection.isAboutRows(e)) {

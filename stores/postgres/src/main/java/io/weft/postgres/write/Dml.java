@@ -1,8 +1,9 @@
 package io.weft.postgres.write;
 
+import io.weft.postgres.Dialect;
 import io.weft.postgres.Link;
+import io.weft.postgres.table.ArrayParameter;
 import io.weft.postgres.table.TableName;
-import io.weft.postgres.type.ArrayText;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
@@ -26,10 +27,11 @@ record Dml(
   }
 
   /** Binds the changes, and returns what sends them. */
-  Link.Call<?> prepare(Link link, TableName table, List<Change> changes) throws SQLException {
+  Link.Call<?> prepare(Link link, Dialect dialect, TableName table, List<Change> changes)
+      throws SQLException {
     String text = sql.apply(table.quoted());
     if (!perRow) {
-      return link.prepare(text, arraysOf(changes))::execute;
+      return link.prepare(text, arraysOf(changes, link, dialect))::execute;
     }
     PreparedStatement statement = link.prepare(text, List.of());
     statement.clearBatch();
@@ -43,16 +45,19 @@ record Dml(
   }
 
   /** Row by row: sorted changes lie all over the heap, and each is fetched from it only once. */
-  private List<String> arraysOf(List<Change> changes) {
-    List<ArrayText> arrays =
+  private List<Object> arraysOf(List<Change> changes, Link link, Dialect dialect)
+      throws SQLException {
+    List<ArrayParameter> arrays =
         inputs.stream()
-            .map(input -> new ArrayText(input.column().codec(), input.column().type()))
+            .map(
+                input ->
+                    ArrayParameter.of(input.column(), input.column().serverType().cast(), dialect))
             .toList();
     for (Change change : changes) {
       for (int i = 0; i < inputs.size(); i++) {
         arrays.get(i).add(inputs.get(i).source().of(change));
       }
     }
-    return arrays.stream().map(ArrayText::finish).toList();
+    return ArrayParameter.finish(arrays, link);
   }
 }

@@ -4,6 +4,7 @@ import io.weft.postgres.Dialect;
 import io.weft.postgres.Link;
 import io.weft.postgres.table.Binding;
 import io.weft.postgres.table.Creation;
+import io.weft.postgres.table.DeclaredTable;
 import io.weft.postgres.table.StoredTable;
 import io.weft.postgres.table.TableName;
 import java.sql.SQLException;
@@ -43,7 +44,7 @@ final class Partitions {
         int level = levels.indexOf(input.column().declared().getName());
         List<String> further = level < 0 ? List.of() : levels.subList(level + 1, levels.size());
         Link.Call<TableName> create =
-            () -> create(parent.name(), input.text(change), further, link);
+            () -> create(table.declared(), parent.name(), input.text(change), further, link);
         return Optional.of(
             table.declared().server().dialect() instanceof Dialect.Postgres
                 ? link.transaction(() -> inheritIdentity(create.run(), link))
@@ -71,7 +72,12 @@ final class Partitions {
   }
 
   /** Creates the partition of one value, itself partitioned by the first of {@code further}. */
-  static TableName create(TableName parent, @Nullable String value, List<String> further, Link link)
+  static TableName create(
+      DeclaredTable declared,
+      TableName parent,
+      @Nullable String value,
+      List<String> further,
+      Link link)
       throws SQLException {
     TableName child = parent.sibling(Creation.derivedName(parent.table(), "_" + value));
     // DDL takes no parameters, so the server quotes the value.
@@ -79,7 +85,8 @@ final class Partitions {
     Creation.createOnce(
         link,
         "CREATE TABLE %s PARTITION OF %s FOR VALUES IN (%s)%s"
-            .formatted(child.quoted(), parent.quoted(), literal, Creation.partitionedBy(further)));
+            .formatted(
+                child.quoted(), parent.quoted(), literal, Creation.ending(declared, further)));
     return child;
   }
 }

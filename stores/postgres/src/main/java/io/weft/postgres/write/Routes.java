@@ -32,7 +32,7 @@ record Routes(Binding table, Children children, boolean createsPartitions, Rejec
       Set<@Nullable String> created = new HashSet<>();
       for (Change change : routed.homeless()) {
         if (created.add(by.text(change))) {
-          Partitions.create(parent, by.text(change), List.of(), link);
+          Partitions.create(table.declared(), parent, by.text(change), List.of(), link);
         }
       }
       routed = children.route(link, changes, by::text);
