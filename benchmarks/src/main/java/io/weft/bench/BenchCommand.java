@@ -21,13 +21,16 @@ import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.Spec;
 
 /** {@code bin/weft bench}. A wrong answer or plan fails it; a missed target does not. */
-@Command(name = "bench", description = "Compare Weft with its peers on the same work.")
+@Command(
+    name = "bench",
+    description = "Compare Weft with its peers on the same work.",
+    subcommands = MatrixCommand.class)
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class BenchCommand implements Subcommand {
   /** A workload, and where its defaults differ from those of {@link Settings}. */
   private record Kind(Function<Settings, Workload> workload, Consumer<Settings> defaults) {}
 
-  private record Run(Workload workload, Settings settings) {}
+  record Run(Workload workload, Settings settings) {}
 
   /** The first wants a JVM of its own with a small heap, and both take minutes for one run. */
   private static final List<String> ON_REQUEST = List.of("large", "lineitem");
@@ -44,6 +47,10 @@ public final class BenchCommand implements Subcommand {
     WORKLOADS.put("misses", new Kind(PermanentMisses::new, WaitingWorkload.defaults(1000)));
     WORKLOADS.put("retractions", new Kind(RetractionsWorkload::new, sized(200_000, 1)));
     WORKLOADS.put("large", new Kind(LargeLookup::new, LargeLookup::defaults));
+    WORKLOADS.put("nexmark-q13", new Kind(EnrichmentWorkload::q13, sized(10_000_000, 1)));
+    WORKLOADS.put("nexmark-csv", new Kind(EnrichmentWorkload::q13FromCsv, sized(10_000_000, 1)));
+    WORKLOADS.put("nexmark-q20", new Kind(EnrichmentWorkload::q20, sized(5_000_000, 1)));
+    WORKLOADS.put("tpch-star", new Kind(EnrichmentWorkload::tpch, sized(1_500_000, 1)));
     WORKLOADS.put("scattered", wide(Arrival.SCATTERED));
     WORKLOADS.put("bursty", wide(Arrival.BURSTY));
     WORKLOADS.put("sums", new Kind(SummedStreams::new, sized(2_000_000, 1)));
@@ -74,14 +81,22 @@ public final class BenchCommand implements Subcommand {
   List<String> names =
       WORKLOADS.keySet().stream()
           .filter(name -> !ON_REQUEST.contains(name))
-          .filter(name -> !name.equals("clickhouse") || ClickHouse.isInstalled())
-          .filter(name -> !name.equals("mariadb") || MariaDb.isInstalled())
+          .filter(BenchCommand::isInstalled)
           .toList();
 
   @Mixin Settings settings;
 
-  @Override
-  public Integer call() throws Exception {
+  /** Whether the machine has the server that a workload needs. */
+  static boolean isInstalled(String workload) {
+    return switch (workload) {
+      case "clickhouse" -> ClickHouse.isInstalled();
+      case "mariadb" -> MariaDb.isInstalled();
+      default -> true;
+    };
+  }
+
+  /** What the parsed arguments ask for. */
+  List<Run> runs() {
     requireKnown("workload", names, WORKLOADS.keySet());
     List<Run> runs =
         WORKLOADS.entrySet().stream()
@@ -97,6 +112,12 @@ public final class BenchCommand implements Subcommand {
             .distinct()
             .toList());
 
+    return runs;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    List<Run> runs = runs();
     PrintWriter out = spec.commandLine().getOut();
     Report report = new Report(out);
     report.conditions(settings);

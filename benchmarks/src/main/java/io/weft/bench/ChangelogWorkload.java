@@ -23,8 +23,8 @@ import org.apache.flink.types.Row;
  * its own CPU time. Then the reader is stopped, misses a commit, and is restarted.
  */
 final class ChangelogWorkload implements Workload {
-  private static final String NORMALIZE = "ChangelogNormalize";
-  private static final String PRODUCER = "the lookup producer";
+  static final String NORMALIZE = "ChangelogNormalize";
+  static final String PRODUCER = "the lookup producer";
   private static final Figure WRITER = Figure.reading("writer's CPU", Figure.CPU.format());
   private static final Figure BOTH =
       Figure.seconds(
@@ -150,8 +150,8 @@ final class ChangelogWorkload implements Workload {
     Map<String, String> start =
         Map.of("scan.mode", "from-snapshot-full", "scan.snapshot-id", String.valueOf(snapshot));
     if (api == Api.SQL) {
-      String from = "%s /*+ OPTIONS(%s) */".formatted(table.sqlName(), Arena.options(start));
-      return new Program.Sql("INSERT INTO totals " + Upserts.query(from), plan);
+
+      return new Program.Sql("INSERT INTO totals " + Upserts.query(table.hinted(start)), plan);
     }
     StreamTableEnvironmentImpl tables = arena.session().tables();
     List<Field> read = Field.values("v", 3);

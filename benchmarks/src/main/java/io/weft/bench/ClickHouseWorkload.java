@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows into an empty ClickHouse table, beside the server's own client with a ready file. */
 final class ClickHouseWorkload implements Workload {
-  private static final String CLIENT = "clickhouse-client";
+  static final String CLIENT = "clickhouse-client";
   private static final String TABLE = "target";
   private static final Figure CLIENT_TIME = Figure.reading("client", String::valueOf);
   private static final Figure TIME = Figure.seconds("insert", ClickHouseWorkload::seconds);

@@ -4,14 +4,17 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.sql.Date;
+import java.sql.Timestamp;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +26,7 @@ record Field(String name, Type type) implements Serializable {
     STRING("STRING", "text"),
     INT("INT", "integer"),
     DATE("DATE", "date"),
+    TIMESTAMP("TIMESTAMP(3)", "timestamp(3)"),
     MONEY("DECIMAL(15, 2)", "numeric(15, 2)");
 
     final String flink;
@@ -39,6 +43,7 @@ record Field(String name, Type type) implements Serializable {
         case BIGINT -> Long.valueOf(random >>> 40);
         case STRING -> text(random, 6);
         case INT, DATE -> Integer.valueOf((int) (random >>> 54));
+        case TIMESTAMP -> TimestampData.fromEpochMillis(random >>> 24);
         case MONEY -> money(random >>> 40);
       };
     }
@@ -48,6 +53,7 @@ record Field(String name, Type type) implements Serializable {
         case BIGINT -> row.getLong(position);
         case STRING -> row.getString(position).hashCode();
         case INT, DATE -> row.getInt(position);
+        case TIMESTAMP -> row.getTimestamp(position, 3).getMillisecond();
         case MONEY -> row.getDecimal(position, 15, 2).toUnscaledLong();
       };
     }
@@ -59,6 +65,7 @@ record Field(String name, Type type) implements Serializable {
         case STRING -> row.getString(position).toString();
         case INT -> Integer.valueOf(row.getInt(position));
         case DATE -> Date.valueOf(LocalDate.ofEpochDay(row.getInt(position)));
+        case TIMESTAMP -> row.getTimestamp(position, 3).toTimestamp();
         case MONEY -> row.getDecimal(position, 15, 2).toBigDecimal();
       };
     }
@@ -70,6 +77,7 @@ record Field(String name, Type type) implements Serializable {
             case BIGINT, INT -> value;
             case DATE -> Integer.valueOf((int) ((Date) value).toLocalDate().toEpochDay());
             case STRING -> StringData.fromString((String) value);
+            case TIMESTAMP -> TimestampData.fromTimestamp((Timestamp) value);
             case MONEY -> DecimalData.fromBigDecimal((BigDecimal) value, 15, 2);
           };
     }
@@ -82,6 +90,14 @@ record Field(String name, Type type) implements Serializable {
     Type[] types = {Type.BIGINT, Type.STRING, Type.INT};
     return IntStream.range(0, count)
         .mapToObj(i -> new Field(prefix + i, types[i % types.length]))
+        .toList();
+  }
+
+  /** Columns such as {@code id BIGINT, price MONEY}, with the names of {@link Type}. */
+  static List<Field> parse(String columns) {
+    return Stream.of(columns.split(", "))
+        .map(column -> column.split(" ", 2))
+        .map(words -> new Field(words[0], Type.valueOf(words[1])))
         .toList();
   }
 

@@ -60,6 +60,10 @@ record LakeTable(Path warehouse, String name) {
   /** Opens the warehouse in {@code arena}, and returns the table as a query names it. */
   String open(Arena arena, String catalog, Map<String, String> options) {
     arena.lake(catalog, warehouse);
+    return hinted(options);
+  }
+
+  String hinted(Map<String, String> options) {
     return options.isEmpty()
         ? sqlName()
         : "%s /*+ OPTIONS(%s) */".formatted(sqlName(), Arena.options(options));

@@ -32,7 +32,7 @@ final class LineitemWorkload implements Workload {
   private static final int LEAST_ROWS = 1000;
 
   /** Comments are as long as ever, but cut from less than the standard 300 MB of text. */
-  private static final int TEXT_BYTES = 1_000_000;
+  static final int TEXT_BYTES = 1_000_000;
 
   private static final List<Field> FIELDS =
       List.of(
@@ -66,10 +66,15 @@ final class LineitemWorkload implements Workload {
 
   LineitemWorkload(Settings settings) {
     this.settings = settings;
-    scale = (double) Math.max(LEAST_ROWS, settings.rows) / ROWS_AT_SCALE_1;
+    scale = scale(settings);
     checked = scale <= 1 ? FIELDS : FIELDS.subList(0, KEY.size() + 1);
     // Every checkpoint leaves a file in each bucket of each partition.
     settings.overrides.putIfAbsent(INTERVAL, "30 s");
+  }
+
+  /** The scale factor at which there are about {@code --rows} line items. */
+  static double scale(Settings settings) {
+    return (double) Math.max(LEAST_ROWS, settings.rows) / ROWS_AT_SCALE_1;
   }
 
   static void defaults(Settings settings) {

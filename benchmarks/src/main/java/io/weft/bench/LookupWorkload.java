@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 
 /**
  * A stream of probes, left-joined to a Paimon table that does not change. Subclasses choose the
@@ -19,7 +20,14 @@ abstract class LookupWorkload implements Workload {
   private static final String SHUFFLE = "/*+ LOOKUP('table' = 'r', 'shuffle' = 'true') */";
 
   /** A warm-up loads the whole table, but sends only one in so many of the probes. */
-  private static final int WARMUP_DIVISOR = 5;
+  static final int WARMUP_DIVISOR = 5;
+
+  /** With no cache every probe reads files, so Weft gets only one in so many. */
+  private static final int UNCACHED_DIVISOR = 200;
+
+  /** The workload's probes for each that a run sent. */
+  private static final Figure SHARE =
+      Figure.reading("one probe in", share -> String.valueOf(Math.round(share)));
 
   final Settings settings;
   final Dimension dimension;
@@ -37,8 +45,14 @@ abstract class LookupWorkload implements Workload {
     this.layout = layout;
     dimension = new Dimension(settings, matches);
     lookups = Probes.count(settings, dimension.keys());
-    steadyCost = Figure.ownCost("own cost, steady", Sample::steadySeconds, lookups);
-    totalCost = Figure.ownCost("own cost with load", Sample::wallSeconds, lookups);
+    steadyCost =
+        Figure.ownCost(
+            "own cost, steady", sample -> sample.steadySeconds() * sample.reading(SHARE), lookups);
+    totalCost =
+        Figure.ownCost(
+            "own cost with load",
+            sample -> sample.wallSeconds() + sample.steadySeconds() * (sample.reading(SHARE) - 1),
+            lookups);
   }
 
   /** What sets this variation apart. */
@@ -64,11 +78,13 @@ abstract class LookupWorkload implements Workload {
 
   @Override
   public List<Figure> figures() {
+    ToDoubleFunction<Sample> sent = sample -> lookups / sample.reading(SHARE);
     return List.of(
+        SHARE,
         steadyCost,
         totalCost,
-        Figure.allocation(Figure.ALLOCATED_LATER, sample -> lookups).aboveFloor(),
-        Figure.allocation(Figure.ALLOCATED, sample -> lookups).aboveFloor());
+        Figure.allocation(Figure.ALLOCATED_LATER, sent).aboveFloor(),
+        Figure.allocation(Figure.ALLOCATED, sent).aboveFloor());
   }
 
   @Override
@@ -88,7 +104,7 @@ abstract class LookupWorkload implements Workload {
       PaimonCache... modes) {
     List<Contender> contenders = new ArrayList<>();
     contenders.addAll(
-        Variant.floors(settings, (arena, api) -> job(arena, true).floor(api, probes)));
+        Variant.floors(settings, (arena, api) -> job(arena, 1, true).floor(api, probes)));
     contenders.addAll(
         Variant.contenders(settings, (arena, variant) -> weft(arena, variant, weftOptions)));
     // Paimon shuffles only by its bucket key.
@@ -101,7 +117,7 @@ abstract class LookupWorkload implements Workload {
                 mode.contender() + (hint.isEmpty() ? "" : "-shuffle"),
                 mode.side(),
                 arena ->
-                    job(arena, false)
+                    job(arena, 1, false)
                         .sql(hint, table.open(arena, "paimon", tuning.apply(mode)), plan)));
       }
     }
@@ -119,7 +135,7 @@ abstract class LookupWorkload implements Workload {
     if (cache != null) {
       options.put("weft.cache", cache.option());
     }
-    ProbeJob job = job(arena, false);
+    ProbeJob job = job(arena, cache == Variant.Cache.NONE ? UNCACHED_DIVISOR : 1, false);
     return switch (variant.api()) {
       case SQL -> job.sql("", table.open(arena, "weft-paimon", options), Plan.with("LookupJoin"));
       case FUNCTION -> job.function(table.lookUp(arena, arena.session().tables(), options));
@@ -131,21 +147,19 @@ abstract class LookupWorkload implements Workload {
   }
 
   /** The source of the probes, which a variation may wrap. */
-  Feed feed(Arena arena) {
+  Feed feed(Arena arena, int sent) {
     Rows keys = new Rows(settings, List.of());
-    return Rows.dealt(sent(arena), i -> keys.key(probes[i]));
+    return Rows.dealt(sent, i -> keys.key(probes[i]));
   }
 
-  private int sent(Arena arena) {
-    return arena.isWarmup() ? Math.max(1, lookups / WARMUP_DIVISOR) : lookups;
-  }
-
-  private ProbeJob job(Arena arena, boolean constant) {
+  private ProbeJob job(Arena arena, int divisor, boolean constant) {
+    int sent = Math.max(1, lookups / divisor / (arena.isWarmup() ? WARMUP_DIVISOR : 1));
+    arena.note(SHARE, (double) lookups / sent);
     Checksum expected =
         answers.computeIfAbsent(
-            new Question(sent(arena), constant),
+            new Question(sent, constant),
             asked -> dimension.checksum(probes, asked.probes(), asked.constant(), 0));
-    return new ProbeJob(arena, dimension, feed(arena), expected);
+    return new ProbeJob(arena, dimension, feed(arena, sent), expected);
   }
 
   private record Question(int probes, boolean constant) {}

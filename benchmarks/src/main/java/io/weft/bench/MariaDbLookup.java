@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A stream of probes, left-joined by primary key to a MariaDB table that does not change. */
 final class MariaDbLookup implements Workload {
-  private static final String UNCACHED = "the JDBC connector uncached";
-  private static final String CACHED = "its warm PARTIAL cache";
+  static final String UNCACHED = "the JDBC connector uncached";
+  static final String CACHED = "its warm PARTIAL cache";
   private static final Figure COST =
       Figure.reading("per lookup", nanos -> String.format(Locale.ROOT, "%,.0f ns", nanos));
   private static final Figure TOTAL_COST = Figure.perRow("with load", Sample::wallSeconds);

@@ -17,10 +17,7 @@ final class PartsuppWorkload extends PostgresWorkload {
   private static final String TABLE = "partsupp";
   private static final double ROWS_AT_SCALE_1 = 800_000;
 
-  /** Comments are as long as ever, but cut from less than the standard 300 MB of text. */
-  private static final int TEXT_BYTES = 1_000_000;
-
-  private static final List<Field> FIELDS =
+  static final List<Field> FIELDS =
       List.of(
           new Field("ps_partkey", Field.Type.BIGINT),
           new Field("ps_suppkey", Field.Type.BIGINT),
@@ -45,16 +42,17 @@ final class PartsuppWorkload extends PostgresWorkload {
   void prepare() {
     // At a small scale there are so few suppliers that keys repeat.
     double scale = Math.ceil(settings.rows / ROWS_AT_SCALE_1);
-    TextPool text = new TextPool(TEXT_BYTES, Distributions.getDefaultDistributions());
+    TextPool text =
+        new TextPool(LineitemWorkload.TEXT_BYTES, Distributions.getDefaultDistributions());
     rows =
         StreamSupport.stream(new PartSupplierGenerator(scale, 1, 1, text).spliterator(), false)
             .limit(settings.rows)
-            .map(PartsuppWorkload::row)
+            .<RowData>map(PartsuppWorkload::row)
             .toList();
     expected = Checksum.of(FIELDS, rows.stream());
   }
 
-  private static RowData row(PartSupplier source) {
+  static GenericRowData row(PartSupplier source) {
     return GenericRowData.of(
         source.getPartKey(),
         source.getSupplierKey(),

@@ -21,6 +21,12 @@ final class PrimaryKeyLookup extends LookupWorkload {
 
   @Override
   public List<Target> targets() {
+    if (settings.caches.stream().anyMatch(Variant.Cache::asksTheStore)) {
+      // Only own cost allows for a share of the probes.
+      return Variant.all(settings).stream()
+          .map(variant -> Target.ratio(totalCost, PaimonCache.ANY).of(variant.name()))
+          .toList();
+    }
     return List.of(
         Target.lower(steadyCost, PaimonCache.ANY, 5),
         Target.lower(totalCost, PaimonCache.ANY, 5),

@@ -1,12 +1,16 @@
 package io.weft.bench;
 
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.util.EnvironmentInformation;
+import org.apache.flink.runtime.util.Hardware;
 
 /** Prints results as Markdown, which also reads well in a terminal. */
 record Report(PrintWriter out) {
@@ -28,13 +32,50 @@ record Report(PrintWriter out) {
     out.flush();
   }
 
-  void results(Workload workload, Settings settings, List<Result> results) {
+  private static List<Figure> figures(Workload workload) {
     List<Figure> figures =
         new ArrayList<>(
             List.of(Figure.WALL, Figure.SPREAD, Figure.CPU, Figure.FIRST_RESULT, Figure.START_UP));
     figures.addAll(workload.figures());
     figures.addAll(
         List.of(Figure.HEAP, Figure.NATIVE, Figure.DISK, Figure.CHECKPOINT, Figure.CHECKPOINTS));
+    return figures;
+  }
+
+  /** The column of this name. */
+  static Figure figure(Workload workload, String name) {
+    return figures(workload).stream()
+        .filter(figure -> figure.name().equals(name))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("Cannot find the figure " + name + "."));
+  }
+
+  static String hardware() {
+    return "%d cores of %s with %d GB, %s, Java %s and Flink %s"
+        .formatted(
+            Runtime.getRuntime().availableProcessors(),
+            processor(),
+            Math.round((double) Hardware.getSizeOfPhysicalMemory() / (1 << 30)),
+            System.getProperty("os.name"),
+            System.getProperty("java.version"),
+            EnvironmentInformation.getVersion());
+  }
+
+  private static String processor() {
+    String architecture = System.getProperty("os.arch");
+    try {
+      return Files.readAllLines(Path.of("/proc/cpuinfo")).stream()
+          .filter(line -> line.startsWith("model name"))
+          .map(line -> line.substring(line.indexOf(':') + 1).strip())
+          .findFirst()
+          .orElse(architecture);
+    } catch (IOException notLinux) {
+      return architecture;
+    }
+  }
+
+  void results(Workload workload, Settings settings, List<Result> results) {
+    List<Figure> figures = figures(workload);
 
     List<List<String>> table = new ArrayList<>();
     table.add(row("contender", figures.stream().map(Figure::name)));

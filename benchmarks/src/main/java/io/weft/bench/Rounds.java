@@ -6,11 +6,17 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.UnaryOperator;
 import org.apache.flink.util.FileUtils;
 
 /** The method: in each round every contender runs once, with its plan and its answer checked. */
 record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
   List<Result> run(Workload workload) throws IOException {
+    return run(workload, all -> all);
+  }
+
+  /** After the warm-up, only the {@code shortlist} of the contenders goes on. */
+  List<Result> run(Workload workload, UnaryOperator<List<Result>> shortlist) throws IOException {
     progress.println(workload.title());
     long began = System.nanoTime();
     try (Arena arena = new Arena(flink, settings, false)) {
@@ -21,6 +27,9 @@ record Rounds(EmbeddedFlink flink, Settings settings, PrintWriter progress) {
         workload.contenders().stream().filter(settings::chose).map(Result::new).toList();
     for (int round = 0; round < settings.warmups + settings.runs; round++) {
       boolean warmup = round < settings.warmups;
+      if (round > 0 && round == settings.warmups) {
+        results = shortlist.apply(results);
+      }
       for (Result result : results) {
         Sample sample = run(result.contender(), warmup);
         (warmup ? result.warmups() : result.runs()).add(sample);

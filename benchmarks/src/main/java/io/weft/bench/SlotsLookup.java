@@ -38,8 +38,8 @@ final class SlotsLookup extends LookupWorkload {
 
   /** Keeps every subtask open after its last probe, until the last of them has weighed the heap. */
   @Override
-  Feed feed(Arena arena) {
-    Feed probes = super.feed(arena);
+  Feed feed(Arena arena, int sent) {
+    Feed probes = super.feed(arena, sent);
     double before = Footprint.settledHeap();
     Set<Integer> waiting = ConcurrentHashMap.newKeySet();
     CompletableFuture<Boolean> weighed = new CompletableFuture<>();

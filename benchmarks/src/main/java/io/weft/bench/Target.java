@@ -1,6 +1,5 @@
 package io.weft.bench;
 
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -54,7 +53,7 @@ interface Target {
 
   static Target under(Figure figure, double limit) {
     return results ->
-        best(figure, Contender.WEFT, results)
+        Duel.best(figure, result -> result.isOn(Contender.WEFT), results)
             .map(weft -> figure.of(weft, results))
             .map(
                 value ->
@@ -70,25 +69,17 @@ interface Target {
   private static Target compare(Figure figure, String peer, DoubleFunction<String> judge) {
     return results -> {
       String subject = "%s, against %s".formatted(figure.name(), peer);
-      Optional<Result> weft = best(figure, Contender.WEFT, results);
-      Optional<Result> rival = best(figure, peer, results);
-      if (weft.isEmpty() || rival.isEmpty()) {
+      Optional<Duel> duel = Duel.of(figure, result -> result.isOn(Contender.WEFT), peer, results);
+      if (duel.isEmpty()) {
         return subject + ": not measured";
       }
-      double ours = figure.of(weft.get(), results);
-      double theirs = figure.of(rival.get(), results);
-      if (ours <= 0 || theirs <= 0) {
+      double ratio = duel.get().ratio();
+      if (Double.isNaN(ratio)) {
         return subject + ": lost in the floor's noise; use more rows";
       }
       return "%s (%s): %s"
-          .formatted(subject, rival.get().contender().name(), judge.apply(theirs / ours));
+          .formatted(subject, duel.get().rival().contender().name(), judge.apply(ratio));
     };
-  }
-
-  private static Optional<Result> best(Figure figure, String side, List<Result> results) {
-    return results.stream()
-        .filter(result -> result.isOn(side) && !Double.isNaN(figure.of(result, results)))
-        .min(Comparator.comparingDouble(result -> figure.of(result, results)));
   }
 
   private static String met(boolean met) {

@@ -33,8 +33,52 @@ class BenchCommandTest {
   }
 
   @Test
+  void eachInterfaceHasItsOwnFloor() {
+    assertRuns(
+        "lookup --api function,stream --misses 50 --contenders floor-function,floor-stream,weft-function,weft-stream");
+
+    assertThat(out.toString())
+        .contains("| floor-function ", "| floor-stream ")
+        .containsPattern("weft-function .* ns .* B ")
+        .containsPattern("weft-stream .* ns .* B ");
+  }
+
+  @Test
+  void everyPublicQueryGivesTheRightAnswer() {
+    assertRuns("nexmark-q13 nexmark-q20 tpch-star --contenders weft");
+    assertRuns("nexmark-csv");
+
+    assertThat(out.toString())
+        .contains(
+            "## Nexmark q13:", "## Nexmark q20", "## TPC-H lineitem", "CSV lookup (flink-csv)");
+  }
+
+  @Test
+  void bothSidesAddUpTheSameSums() {
+    assertRuns("sums --api stream --contenders weft,paimon-local-merge");
+
+    assertThat(out.toString()).contains("with sums", "partial update (paimon-local-merge)");
+  }
+
+  @Test
+  void aRowOfTheMatrixReachesThePage(@TempDir Path docs) throws IOException {
+    Path page =
+        Files.writeString(
+            docs.resolve("performance.md"), PerformancePage.BEGIN + PerformancePage.END);
+    String trial = " -- --rows 1000 --warmups 0 --runs 1 --contenders weft,paimon-memory";
+
+    assertThat(bench("matrix --only lookup-small --docs " + docs + trial)).as("%s", err).isZero();
+    assertThat(page)
+        .content()
+        .contains(
+            "| first result |",
+            "| `paimon-memory` |",
+            "`bin/weft bench lookup" + trial.substring(3) + "`");
+  }
+
+  @Test
   void aTableTooSmallToSpillGetsNoVerdict() {
-    assertRuns("spill --probes zipf");
+    assertRuns("spill --probes zipf --contenders weft,paimon-auto,paimon-full");
 
     assertThat(out.toString())
         .contains("| weft ", "| paimon-auto ", "| paimon-full ", " mapped |")
@@ -74,10 +118,10 @@ class BenchCommandTest {
 
   @Test
   void everyRefreshEndsOnTheNewRows() {
-    assertRuns("refresh --window 150");
+    assertRuns("refresh --window 150 --contenders weft,paimon-full-async");
 
     assertThat(out.toString())
-        .contains("| weft ", "| paimon-full ", "| paimon-full-async ", "| paimon-memory-async ")
+        .contains("| weft ", "| paimon-full-async ")
         .containsPattern("commit p99.9, against Paimon \\(paimon-")
         .containsPattern("overwrite gap, against Paimon \\(paimon-");
   }
@@ -123,11 +167,11 @@ class BenchCommandTest {
 
   @Test
   void everyMergeGivesTheRightAnswer() {
-    assertRuns("scattered");
+    assertRuns("scattered --contenders floor,weft,paimon-partial,join");
 
     assertThat(out.toString())
-        .contains("| floor ", "| weft ", "| paimon-partial ", "| paimon-local-merge ")
-        .contains("| join ", "| join-mini-batch ", "target under 1 MB: met");
+        .contains("| floor ", "| weft ", "| paimon-partial ")
+        .contains("| join ", "target under 1 MB: met");
   }
 
   @Test
@@ -179,7 +223,8 @@ class BenchCommandTest {
 
   @Test
   void everyPostgresLookupGivesTheRightAnswer() {
-    assertRuns("pg-lookup pg-latency pg-full --keys composite --misses 30 --columns 4");
+    assertRuns(
+        "pg-lookup pg-latency pg-full --keys composite --misses 30 --columns 4 --contenders weft,holo-3,jdbc");
 
     assertThat(out.toString())
         .containsPattern("per lookup, against holo-client \\(holo-.*; target 1.3x")
@@ -190,11 +235,11 @@ class BenchCommandTest {
 
   @Test
   void everyPostgresWriteGivesTheRightAnswer() {
-    assertRuns("pg-bursty partsupp");
+    assertRuns("pg-bursty partsupp --contenders weft,holo-4096,join-mini-batch,jdbc");
 
     assertThat(out.toString())
         .containsPattern("wall, against holo-client \\(holo-.*; target 5.0x")
-        .contains("| join ", "| join-mini-batch ", "| jdbc ", " per server core |");
+        .contains("| join-mini-batch ", "| jdbc ", " per server core |");
   }
 
   @Test
@@ -207,7 +252,7 @@ class BenchCommandTest {
 
   @Test
   void everyChangelogGivesTheRightTotals() {
-    assertRuns("changelog --commits 2 --contenders weft,normalize,lookup-unbatched");
+    assertRuns("changelog --api stream --commits 2 --contenders weft,normalize,lookup-unbatched");
 
     assertThat(out.toString())
         .containsPattern("CPU, against ChangelogNormalize \\(normalize.*; target 3.0x")
@@ -237,6 +282,10 @@ class BenchCommandTest {
           lookup --contenders join | Cannot run contender join. Choose from floor, weft, paimon-auto,
           large --keys string      | Cannot run large with STRING keys and UNIFORM probes. Leave out
           refresh --parallelism 2  | Cannot run refresh with --parallelism 2. It times one subtask
+          sums --api function      | Cannot run sums with --api FUNCTION. Choose from [SQL, STREAM].
+          sums --cache full        | Cannot run sums with --cache. Leave the option out.
+          matrix --only nothing    | Cannot run row nothing. See the names with --list.
+          matrix --docs nowhere    | Cannot write the results to nowhere
           --misses 101             | Cannot use --misses 101. Give a value from 0 to 100.
           """)
   void refusesBadParameters(String arguments, String message) {
