@@ -34,7 +34,7 @@ final class PartialCache implements Tier {
   /** Caffeine's node and map entry, the future, the probe, shortcuts and array headers. */
   private static final int ENTRY_OVERHEAD = 480;
 
-  /** Once Caffeine evicts, it is told of one hit in this many, to know what to keep. */
+  /** While Caffeine evicts, it is told of one hit in this many, to know what to keep. */
   private static final int HITS_PER_SAMPLE = 4;
 
   /**
@@ -219,7 +219,11 @@ final class PartialCache implements Tier {
     loadedSinceCheck = 0;
     long wanted = Math.min(mostBytes, 2 * (eviction.weightedSize().orElse(0) + weight));
     long allowed = (capacity + memory.freeForResident()) * 2 / 3;
-    capacity += memory.reserveShare(1, 0, Math.min(wanted, allowed) - capacity);
+    long gained = memory.reserveShare(1, 0, Math.min(wanted, allowed) - capacity);
+    if (gained > 0) {
+      capacity += gained;
+      evicts = false;
+    }
     shortcuts.expect(capacity / ENTRY_OVERHEAD);
     eviction.setMaximum(capacity);
   }
