@@ -3,6 +3,7 @@ package io.weft.core.row;
 import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getPrecision;
 import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getScale;
 
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.table.api.ValidationException;
@@ -179,7 +180,10 @@ public final class KeyFormat {
   }
 
   private static void addText(BinaryStringData text, Key key) {
-    text.ensureMaterialized();
+    if (text.getBinarySection() == null) {
+      addBytes(text.toString().getBytes(StandardCharsets.UTF_8), key);
+      return;
+    }
     MemorySegment[] segments = text.getSegments();
     if (segments.length == 1 && !segments[0].isOffHeap()) {
       addBytes(segments[0].getArray(), text.getOffset(), text.getSizeInBytes(), key);
@@ -205,7 +209,11 @@ public final class KeyFormat {
     }
   }
 
+  /** Fewer than eight bytes, padded with zeros. */
   private static long partialWord(byte[] bytes, int from, int to) {
+    if (from + Long.BYTES <= bytes.length) {
+      return Bytes.getLong(bytes, from) & ~(-1L << Byte.SIZE * (to - from));
+    }
     long word = 0;
     for (int i = to - 1; i >= from; i--) {
       word = word << Byte.SIZE | (bytes[i] & 0xff);
