@@ -212,7 +212,7 @@ public final class KeyFormat {
   /** Fewer than eight bytes, padded with zeros. */
   private static long partialWord(byte[] bytes, int from, int to) {
     if (from + Long.BYTES <= bytes.length) {
-      return Bytes.getLong(bytes, from) & ~(-1L << Byte.SIZE * (to - from));
+      return Bytes.getLong(bytes, from) & ~(-1L << (Byte.SIZE * (to - from)));
     }
     long word = 0;
     for (int i = to - 1; i >= from; i--) {
