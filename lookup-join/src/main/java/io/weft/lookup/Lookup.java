@@ -24,6 +24,7 @@ import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.SimpleCounter;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,7 @@ public final class Lookup implements AutoCloseable {
   private final Sharding.Dealer dealer;
   private final KeyFormat keyOfProbe;
   private final RowEncoder keyValues;
+  private final ProjectedRowData keyView;
   private final @Nullable ExtraColumns extras;
   private final Key key = new Key();
   private final Finds finds = new Finds();
@@ -61,6 +63,7 @@ public final class Lookup implements AutoCloseable {
     this.shard = spec.shuffled() && spec.isLocal() ? subtask : Shard.WHOLE;
     this.dealer = new Sharding(spec.cache().feed(), layout).newDealer(joinColumns);
     this.keyOfProbe = layout.joinKey().at(inProbe);
+    this.keyView = ProjectedRowData.from(inProbe.stream().mapToInt(Integer::intValue).toArray());
     this.keyValues = new RowEncoder(spec.probeType(), inProbe);
     this.extras =
         joinColumns.size() > inProbe.size() ? new ExtraColumns(layout, joinColumns) : null;
@@ -142,10 +145,10 @@ public final class Lookup implements AutoCloseable {
     if (!keyOfProbe.encode(probe, key)) {
       return Collections.emptyList();
     }
-    List<RowData> rows = cache.find(key);
+    List<RowData> rows = cache.find(key, keyView.replaceRow(probe));
     if (shard.count() > 1 && (rows == null || rows.isEmpty())) {
       Cache owner = ownerOf(probe);
-      rows = owner == cache ? rows : owner.find(key);
+      rows = owner == cache ? rows : owner.find(key, keyView);
     }
     return rows == null ? null : hit(probe, rows);
   }

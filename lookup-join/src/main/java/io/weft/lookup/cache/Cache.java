@@ -82,10 +82,10 @@ public final class Cache {
     return tier() instanceof Replica;
   }
 
-  /** The key's rows, or null if they must be {@link #fetch fetched}. */
-  public @Nullable List<RowData> find(Key key) throws IOException {
+  /** The rows of a key, which has these values, or null if they must be {@link #fetch fetched}. */
+  public @Nullable List<RowData> find(Key key, RowData values) throws IOException {
     refresher.checkFresh();
-    return tier().find(key);
+    return tier().find(key, values);
   }
 
   public boolean gainsFromBatches() {
@@ -113,7 +113,7 @@ public final class Cache {
                         : CompletableFuture.failedFuture(failure));
       }
       try {
-        List<RowData> local = asked.find(probe.key());
+        List<RowData> local = asked.find(probe.key(), Objects.requireNonNull(probe.values()));
         if (local != null) {
           return CompletableFuture.completedFuture(local);
         }

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -76,9 +77,9 @@ final class HeldSlices implements AutoCloseable {
     return sliceOfKey.get().apply(values);
   }
 
-  /** Null if the key's slice is not here, or cannot be told without the values. */
-  @Nullable List<RowData> find(Key key, @Nullable RowData values) throws IOException {
-    Slice slice = values == null ? whole : slices.get(sliceOf(values));
+  /** Null if the key's slice is not here. */
+  @Nullable List<RowData> find(Key key, RowData values) throws IOException {
+    Slice slice = cut.isWhole() ? whole : slices.get(sliceOf(values));
     if (slice == null) {
       return null;
     }
@@ -104,7 +105,7 @@ final class HeldSlices implements AutoCloseable {
     whole = cut.isWhole() ? slice : null;
   }
 
-  private TableFeed.Part only(java.util.function.Predicate<Key> wanted, TableFeed.Part part) {
+  private TableFeed.Part only(Predicate<Key> wanted, TableFeed.Part part) {
     return rows -> {
       Function<RowData, Key> sliceOfRow = cut.newFunction(spec.layout().keyColumns());
       part.read(

@@ -119,7 +119,7 @@ final class PartialCache implements Tier {
   }
 
   @Override
-  public @Nullable List<RowData> find(Key key) {
+  public @Nullable List<RowData> find(Key key, RowData values) {
     Entry entry = shortcuts.get(key);
     if (entry == null
         || (expires && clock.millis() >= entry.dueMillis)

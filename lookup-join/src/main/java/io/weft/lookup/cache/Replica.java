@@ -50,7 +50,7 @@ final class Replica implements Tier {
   }
 
   @Override
-  public @Nullable List<RowData> find(Key key) throws IOException {
+  public @Nullable List<RowData> find(Key key, RowData values) throws IOException {
     return store.find(key);
   }
 

@@ -90,13 +90,12 @@ final class SlicedCache implements Tier {
   }
 
   @Override
-  public @Nullable List<RowData> find(Key key) throws IOException {
-    List<RowData> rows = findInSlice(key, null);
-    return rows == null ? keys.find(key) : rows;
+  public @Nullable List<RowData> find(Key key, RowData values) throws IOException {
+    List<RowData> rows = findInSlice(key, values);
+    return rows == null ? keys.find(key, values) : rows;
   }
 
-  private @Nullable List<RowData> findInSlice(Key key, @Nullable RowData values)
-      throws IOException {
+  private @Nullable List<RowData> findInSlice(Key key, RowData values) throws IOException {
     if (!isTurning) {
       return held.find(key, values);
     }

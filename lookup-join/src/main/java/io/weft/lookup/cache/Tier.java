@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One way to answer a cache's lookups. Any thread may look up; one thread refreshes and closes. */
 interface Tier extends AutoCloseable {
-  /** The key's rows if they are here; null if they must be fetched, or this tier was closed. */
-  @Nullable List<RowData> find(Key key) throws IOException;
+  /**
+   * The rows of a key, which has these values, if they are here; null if they must be fetched, or
+   * this tier was closed.
+   */
+  @Nullable List<RowData> find(Key key, RowData values) throws IOException;
 
   default boolean gainsFromBatches() {
     return false;

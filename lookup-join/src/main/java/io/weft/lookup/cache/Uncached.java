@@ -19,7 +19,7 @@ final class Uncached implements Tier {
   }
 
   @Override
-  public @Nullable List<RowData> find(Key key) {
+  public @Nullable List<RowData> find(Key key, RowData values) {
     return null;
   }
 
