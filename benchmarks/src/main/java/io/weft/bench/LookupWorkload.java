@@ -142,7 +142,7 @@ abstract class LookupWorkload implements Workload {
       case STREAM ->
           job.stream(
               table.lookUp(arena, arena.session().tables(), options),
-              cache != null && cache.asksTheStore() ? ProbeJob.CAPACITY : 0);
+              cache == Variant.Cache.NONE ? ProbeJob.CAPACITY : 0);
     };
   }
 

@@ -35,6 +35,7 @@ final class Matrix {
 
   private static List<MatrixRow> lookups() {
     Line own = line(OWN, PAIMON, 5);
+    Line twice = line("per change", PAIMON, 2);
     Line onDemand = line(OWN, PaimonCache.AUTO.side(), 2);
     return List.of(
         row(
@@ -72,6 +73,18 @@ final class Matrix {
             onDemand.of("weft-partial"),
             onDemand.of("weft-none")),
         row("lookup-non-key", "Non-key lookup", "non-key --rows 800000", line(OWN, PAIMON, 4)),
+        row(
+            "retractions",
+            "Exact retractions",
+            "retractions --rows 100000",
+            twice.of("weft-stream"),
+            twice.of("weft-table")),
+        row(
+            "heap-retractions",
+            "Exact retractions, heap state",
+            "retractions --rows 160000 -D state.backend.type=hashmap",
+            twice.of("weft-stream"),
+            twice.of("weft-table")),
         row("spill-uniform", "Spilled lookup", "spill --probes-per-row 2", line(OWN, PAIMON, 4)),
         row(
             "spill-zipf",

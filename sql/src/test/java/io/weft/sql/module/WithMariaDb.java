@@ -16,6 +16,9 @@ final class WithMariaDb implements BeforeAllCallback, BeforeEachCallback, AfterA
 
   @Override
   public void beforeAll(ExtensionContext context) throws Exception {
+    if (isNested(context)) {
+      return;
+    }
     if (MariaDb.isInstalled() || "required".equals(System.getProperty("weft.servers"))) {
       server = new MariaDb();
     } else {
@@ -32,8 +35,12 @@ final class WithMariaDb implements BeforeAllCallback, BeforeEachCallback, AfterA
 
   @Override
   public void afterAll(ExtensionContext context) throws Exception {
-    if (server != null) {
+    if (server != null && !isNested(context)) {
       server.close();
     }
+  }
+
+  private static boolean isNested(ExtensionContext context) {
+    return context.getRequiredTestClass().isMemberClass();
   }
 }
