@@ -33,6 +33,7 @@
     <module>examples/broker</module>
     <module>examples</module>
     <module>benchmarks</module>
+    <module>cluster</module>
   </modules>
 
   <properties>

@@ -1,0 +1,96 @@
+package io.weft.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.client.program.rest.RestClusterClient;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
+import org.apache.flink.runtime.rest.messages.JobExceptionsHeaders;
+import org.apache.flink.runtime.rest.messages.JobMessageParameters;
+import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatistics;
+import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatisticsHeaders;
+import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters;
+import org.awaitility.core.ConditionFactory;
+
+/** A job on a {@link FlinkCluster}, as its REST interface shows it. */
+record RemoteJob(RestClusterClient<?> client, JobID id) {
+
+  JobStatus status() {
+    return client.getJobStatus(id).join();
+  }
+
+  /** A wait that ends early, with the cause, if the job fails for good. */
+  ConditionFactory waiting() {
+    return await()
+        .atMost(FlinkCluster.PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(200))
+        .failFast(
+            () ->
+                assertThat(status())
+                    .as(() -> failures().toString())
+                    .isNotEqualTo(JobStatus.FAILED));
+  }
+
+  /** Waits until all tasks have opened their operators. */
+  RemoteJob awaitRunning() {
+    waiting()
+        .until(
+            () ->
+                client.getJobDetails(id).join().getJobVerticesPerState().entrySet().stream()
+                        .filter(count -> count.getValue() > 0)
+                        .map(Map.Entry::getKey)
+                        .allMatch(Set.of(ExecutionState.RUNNING, ExecutionState.FINISHED)::contains)
+                    && status() == JobStatus.RUNNING);
+    return this;
+  }
+
+  /** Waits until one more checkpoint has completed. */
+  RemoteJob awaitCheckpoint() {
+    awaitRunning();
+    long before = checkpoints().getCounts().getNumberCompletedCheckpoints();
+    waiting().until(() -> checkpoints().getCounts().getNumberCompletedCheckpoints() > before);
+    return this;
+  }
+
+  CheckpointingStatistics checkpoints() {
+    JobMessageParameters job = new JobMessageParameters();
+    job.jobPathParameter.resolve(id);
+    return client
+        .sendRequest(
+            CheckpointingStatisticsHeaders.getInstance(), job, EmptyRequestBody.getInstance())
+        .join();
+  }
+
+  /** The stack traces of the job's latest failures, the newest first. */
+  List<String> failures() {
+    JobExceptionsMessageParameters job = new JobExceptionsMessageParameters();
+    job.jobPathParameter.resolve(id);
+    return client
+        .sendRequest(JobExceptionsHeaders.getInstance(), job, EmptyRequestBody.getInstance())
+        .join()
+        .getExceptionHistory()
+        .getEntries()
+        .stream()
+        .map(failure -> failure.getStacktrace())
+        .toList();
+  }
+
+  /** Stops the job, and returns the path of its savepoint. */
+  String stop() {
+    return client.stopWithSavepoint(id, false, null, SavepointFormatType.CANONICAL).join();
+  }
+
+  void cancel() {
+    client.cancel(id).join();
+    waiting().until(() -> status() == JobStatus.CANCELED);
+  }
+}
