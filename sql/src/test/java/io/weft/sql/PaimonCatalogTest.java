@@ -58,8 +58,13 @@ class PaimonCatalogTest {
     assertThat(sql.rows("SELECT tag_name FROM t$tags")).containsExactly("first");
     assertThat(sql.rows("SELECT COUNT(*) FROM t /*+ OPTIONS('scan.tag-name' = 'first') */"))
         .containsExactly("4");
-    assertThat(sql.rows("SHOW CREATE TABLE alike"))
-        .isEqualTo(paimon(RuntimeExecutionMode.BATCH).rows("SHOW CREATE TABLE alike"));
+    // The connector is shown, but not stored.
+    assertThat(sql.rows("SHOW CREATE TABLE alike").get(0))
+        .isEqualTo(
+            paimon(RuntimeExecutionMode.BATCH)
+                .rows("SHOW CREATE TABLE alike")
+                .get(0)
+                .replace("WITH (", "WITH (\n  'connector' = 'weft-paimon',"));
     assertThat(sql.execute("TRUNCATE TABLE t").rows("SELECT * FROM t")).isEmpty();
   }
 
