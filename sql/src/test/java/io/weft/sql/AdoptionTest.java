@@ -63,7 +63,7 @@ class AdoptionTest {
     assertThat(lake.table("t").options()).containsEntry("weft.join", "left");
   }
 
-  /** The recipe in docs/schema-changes.md. */
+  /** The recipe in docs/other-engines.md. */
   @Test
   void anotherEngineWritesAGroup() {
     Session sql =

@@ -160,7 +160,7 @@ class TranslationTest {
   @Test
   void eachNameHasOneAliasAndItsPlaceInTheDocs() throws IOException {
     List<String> names = Aliases.ALL.stream().flatMap(alias -> alias.names().stream()).toList();
-    String docs = Files.readString(Path.of("../docs/hologres.md"));
+    String docs = Files.readString(Path.of("../docs/hologres-options.md"));
 
     assertThat(names).map(name -> name.toLowerCase(Locale.ROOT)).doesNotHaveDuplicates();
     assertThat(names).filteredOn(name -> !docs.contains("`" + name + "`")).isEmpty();
