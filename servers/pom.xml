@@ -17,7 +17,7 @@
     <dependency>
       <groupId>com.mysql</groupId>
       <artifactId>mysql-connector-j</artifactId>
-      <version>9.4.0</version>
+      <version>26.10.0</version>
       <scope>runtime</scope>
       <exclusions>
         <exclusion>

@@ -72,7 +72,7 @@
   </dependencies>
 
   <properties>
-    <kafka.version>4.1.1</kafka.version>
+    <kafka.version>4.4.0</kafka.version>
   </properties>
 
   <build>

@@ -22,7 +22,7 @@
     <dependency>
       <groupId>com.clickhouse</groupId>
       <artifactId>client-v2</artifactId>
-      <version>0.11.2</version>
+      <version>0.11.3</version>
       <!-- Flink has these, or they serve codecs and object mapping, which the sink does not use. -->
       <exclusions>
         <exclusion>

@@ -143,7 +143,7 @@ final class LineitemWorkload implements Workload {
         FIELDS,
         (subtask, parallelism) ->
             reader(
-                new LineItemGenerator(scale, subtask + 1, parallelism, distributions, text)
+                new LineItemGenerator(scale, subtask + 1, parallelism, distributions, () -> text)
                     .iterator(),
                 sent.drain()));
     return sent;
@@ -163,26 +163,26 @@ final class LineitemWorkload implements Workload {
   }
 
   private static RowData row(LineItem item) {
-    LocalDate shipped = LocalDate.ofEpochDay(item.getShipDate());
+    LocalDate shipped = LocalDate.ofEpochDay(item.shipDate());
     return GenericRowData.of(
         shipped.getYear(),
         shipped.getMonthValue(),
-        item.getOrderKey(),
-        item.getLineNumber(),
-        Field.money(item.getExtendedPriceInCents()),
-        item.getPartKey(),
-        item.getSupplierKey(),
-        Field.money(100 * item.getQuantity()),
-        Field.money(item.getDiscountPercent()),
-        Field.money(item.getTaxPercent()),
-        text(item.getReturnFlag()),
-        text(item.getStatus()),
-        item.getShipDate(),
-        item.getCommitDate(),
-        item.getReceiptDate(),
-        text(item.getShipInstructions()),
-        text(item.getShipMode()),
-        text(item.getComment()));
+        item.orderKey(),
+        item.lineNumber(),
+        Field.money(item.extendedPriceInCents()),
+        item.partKey(),
+        item.supplierKey(),
+        Field.money(100 * item.quantity()),
+        Field.money(item.discountPercent()),
+        Field.money(item.taxPercent()),
+        text(item.returnFlag()),
+        text(item.status()),
+        item.shipDate(),
+        item.commitDate(),
+        item.receiptDate(),
+        text(item.shipInstructions()),
+        text(item.shipMode()),
+        text(item.comment()));
   }
 
   /** Encoded at once, so that the floor pays for it too. */

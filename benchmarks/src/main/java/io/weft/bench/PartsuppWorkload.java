@@ -45,7 +45,8 @@ final class PartsuppWorkload extends PostgresWorkload {
     TextPool text =
         new TextPool(LineitemWorkload.TEXT_BYTES, Distributions.getDefaultDistributions());
     rows =
-        StreamSupport.stream(new PartSupplierGenerator(scale, 1, 1, text).spliterator(), false)
+        StreamSupport.stream(
+                new PartSupplierGenerator(scale, 1, 1, () -> text).spliterator(), false)
             .limit(settings.rows)
             .<RowData>map(PartsuppWorkload::row)
             .toList();
@@ -54,11 +55,11 @@ final class PartsuppWorkload extends PostgresWorkload {
 
   static GenericRowData row(PartSupplier source) {
     return GenericRowData.of(
-        source.getPartKey(),
-        source.getSupplierKey(),
-        source.getAvailableQuantity(),
-        Field.money(source.getSupplyCostInCents()),
-        StringData.fromString(source.getComment()));
+        source.partKey(),
+        source.supplierKey(),
+        source.availableQuantity(),
+        Field.money(source.supplyCostInCents()),
+        StringData.fromString(source.comment()));
   }
 
   @Override

@@ -37,7 +37,7 @@ final class TpchStar {
   Enrichment query() {
     long[] items =
         StreamSupport.stream(
-                new LineItemGenerator(scale, 1, 1, distributions, text).spliterator(), false)
+                new LineItemGenerator(scale, 1, 1, distributions, () -> text).spliterator(), false)
             .flatMapToLong(TpchStar::columns)
             .toArray();
     return new Enrichment(
@@ -49,12 +49,12 @@ final class TpchStar {
 
   private static LongStream columns(LineItem item) {
     return LongStream.of(
-        item.getOrderKey(),
-        item.getPartKey(),
-        item.getSupplierKey(),
-        100 * item.getQuantity(),
-        item.getExtendedPriceInCents(),
-        item.getDiscountPercent());
+        item.orderKey(),
+        item.partKey(),
+        item.supplierKey(),
+        100 * item.quantity(),
+        item.extendedPriceInCents(),
+        item.discountPercent());
   }
 
   private static GenericRowData item(long[] items, int at) {
@@ -76,18 +76,18 @@ final class TpchStar {
                 + " o_comment STRING"),
         new int[] {0},
         3,
-        new OrderGenerator(scale, 1, 1, distributions, text),
+        new OrderGenerator(scale, 1, 1, distributions, () -> text),
         o ->
             row(
-                o.getOrderKey(),
-                o.getCustomerKey(),
-                o.getOrderDate(),
-                o.getOrderPriority(),
-                Field.money(o.getTotalPriceInCents()),
-                String.valueOf(o.getOrderStatus()),
-                o.getClerk(),
-                o.getShipPriority(),
-                o.getComment()));
+                o.orderKey(),
+                o.customerKey(),
+                o.orderDate(),
+                o.orderPriority(),
+                Field.money(o.totalPriceInCents()),
+                String.valueOf(o.orderStatus()),
+                o.clerk(),
+                o.shipPriority(),
+                o.comment()));
   }
 
   private Enrichment.Side part() {
@@ -98,18 +98,18 @@ final class TpchStar {
                 + " p_size INT, p_container STRING, p_retailprice MONEY, p_comment STRING"),
         new int[] {1},
         3,
-        new PartGenerator(scale, 1, 1, distributions, text),
+        new PartGenerator(scale, 1, 1, distributions, () -> text),
         p ->
             row(
-                p.getPartKey(),
-                p.getName(),
-                p.getBrand(),
-                p.getType(),
-                p.getManufacturer(),
-                p.getSize(),
-                p.getContainer(),
-                Field.money(p.getRetailPriceInCents()),
-                p.getComment()));
+                p.partKey(),
+                p.name(),
+                p.brand(),
+                p.type(),
+                p.manufacturer(),
+                p.size(),
+                p.container(),
+                Field.money(p.retailPriceInCents()),
+                p.comment()));
   }
 
   private Enrichment.Side supplier() {
@@ -120,16 +120,16 @@ final class TpchStar {
                 + " s_phone STRING, s_acctbal MONEY, s_comment STRING"),
         new int[] {2},
         2,
-        new SupplierGenerator(scale, 1, 1, distributions, text),
+        new SupplierGenerator(scale, 1, 1, distributions, () -> text),
         s ->
             row(
-                s.getSupplierKey(),
-                s.getName(),
-                s.getNationKey(),
-                s.getAddress(),
-                s.getPhone(),
-                Field.money(s.getAccountBalanceInCents()),
-                s.getComment()));
+                s.supplierKey(),
+                s.name(),
+                s.nationKey(),
+                s.address(),
+                s.phone(),
+                Field.money(s.accountBalanceInCents()),
+                s.comment()));
   }
 
   private Enrichment.Side partsupp() {
@@ -138,7 +138,7 @@ final class TpchStar {
         PartsuppWorkload.FIELDS,
         new int[] {1, 2},
         2,
-        new PartSupplierGenerator(scale, 1, 1, text),
+        new PartSupplierGenerator(scale, 1, 1, () -> text),
         PartsuppWorkload::row);
   }
 

@@ -38,7 +38,7 @@ final class FlinkCluster implements AutoCloseable {
   static final int TASK_MANAGERS = 2;
   private static final Pattern SPACE = Pattern.compile(" +");
 
-  /** The packages that the distribution opens on Java 17. */
+  /** The packages that the distribution opens. */
   private static final List<String> OPENED =
       List.of(
           "java.io",

@@ -47,18 +47,18 @@ final class Shop {
   }
 
   Iterable<Customer> customers() {
-    return new CustomerGenerator(scale, 1, 1, WORDS, COMMENTS);
+    return new CustomerGenerator(scale, 1, 1, WORDS, () -> COMMENTS);
   }
 
   Iterable<Order> orders() {
-    return new OrderGenerator(scale, 1, 1, WORDS, COMMENTS);
+    return new OrderGenerator(scale, 1, 1, WORDS, () -> COMMENTS);
   }
 
   static List<Change> customerChanges(Customer customer) {
-    long key = customer.getCustomerKey();
-    int home = (int) customer.getNationKey();
+    long key = customer.customerKey();
+    int home = (int) customer.nationKey();
     String from = NATIONS.getValue(home);
-    Change signUp = new Change(0, customer(INSERT, key, customer.getName(), from));
+    Change signUp = new Change(0, customer(INSERT, key, customer.name(), from));
     int round = movesIn(key);
     if (round == NEVER) {
       return List.of(signUp);
@@ -66,14 +66,14 @@ final class Shop {
     String to = NATIONS.getValue((home + round) % NATIONS.size());
     return List.of(
         signUp,
-        new Change(round, customer(UPDATE_BEFORE, key, customer.getName(), from)),
-        new Change(round, customer(UPDATE_AFTER, key, customer.getName(), to)));
+        new Change(round, customer(UPDATE_BEFORE, key, customer.name(), from)),
+        new Change(round, customer(UPDATE_AFTER, key, customer.name(), to)));
   }
 
   static List<Change> orderChanges(Order order) {
-    long key = order.getOrderKey();
-    long customer = order.getCustomerKey();
-    long cents = order.getTotalPriceInCents();
+    long key = order.orderKey();
+    long customer = order.customerKey();
+    long cents = order.totalPriceInCents();
     return life(
         new SplittableRandom(key),
         movesIn(customer),
@@ -85,8 +85,8 @@ final class Shop {
 
   /** Half of the orders get a subsidy, which may come before its order and may outlive it. */
   static List<Change> subsidyChanges(Order order) {
-    long key = order.getOrderKey();
-    long cents = order.getTotalPriceInCents() / 100;
+    long key = order.orderKey();
+    long cents = order.totalPriceInCents() / 100;
     SplittableRandom random = new SplittableRandom(-key);
     return random.nextBoolean()
         ? life(random, NEVER, (kind, version) -> subsidy(kind, key, cents * version, version))

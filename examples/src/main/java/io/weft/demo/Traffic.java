@@ -49,7 +49,7 @@ final class Traffic {
       for (Order order : shop.orders()) {
         orders.send(Shop.orderChanges(order), round);
         subsidies.send(Shop.subsidyChanges(order), round);
-        if (order.getRowNumber() % ORDERS_PER_CUSTOMER == 0 && next.hasNext()) {
+        if (order.rowNumber() % ORDERS_PER_CUSTOMER == 0 && next.hasNext()) {
           customers.send(Shop.customerChanges(next.next()), round);
         }
       }

@@ -51,15 +51,14 @@ final class LayersExample {
       script("tables.sql").run(session, out);
       List<String> jobs = script("jobs.sql").statements();
 
-      feed(
-          item -> price(RowKind.INSERT, item, 0, 1), item -> shipping(item, item.getShipMode(), 1));
+      feed(item -> price(RowKind.INSERT, item, 0, 1), item -> shipping(item, item.shipMode(), 1));
       session.start(jobs.get(0)).await();
       try (Job aggregate = session.start(jobs.get(1))) {
         show("After the first load:", session, aggregate);
 
         feed(
             LayersExample::priceChange,
-            item -> item.getShipMode().equals("MAIL") ? shipping(item, "TRUCK", 2) : null);
+            item -> item.shipMode().equals("MAIL") ? shipping(item, "TRUCK", 2) : null);
         session.start(jobs.get(0)).await();
         show("After rebates, cancellations, and a move from MAIL to TRUCK:", session, aggregate);
       }
@@ -67,7 +66,7 @@ final class LayersExample {
   }
 
   private static @Nullable RowData priceChange(LineItem item) {
-    return switch (item.getReturnFlag()) {
+    return switch (item.returnFlag()) {
       case "R" -> price(RowKind.DELETE, item, 0, 2);
       case "A" -> price(RowKind.UPDATE_AFTER, item, 5, 2);
       default -> null;
@@ -78,8 +77,8 @@ final class LayersExample {
     return row(
         kind,
         item,
-        DecimalData.fromUnscaledLong(item.getExtendedPriceInCents(), 12, 2),
-        DecimalData.fromUnscaledLong(item.getDiscountPercent() + rebate, 4, 2),
+        DecimalData.fromUnscaledLong(item.extendedPriceInCents(), 12, 2),
+        DecimalData.fromUnscaledLong(item.discountPercent() + rebate, 4, 2),
         version);
   }
 
@@ -88,10 +87,10 @@ final class LayersExample {
   }
 
   private static RowData row(RowKind kind, LineItem item, Object... values) {
-    LocalDate shipped = LocalDate.ofEpochDay(item.getShipDate());
+    LocalDate shipped = LocalDate.ofEpochDay(item.shipDate());
     RowData key =
         GenericRowData.of(
-            shipped.getYear(), shipped.getMonthValue(), item.getOrderKey(), item.getLineNumber());
+            shipped.getYear(), shipped.getMonthValue(), item.orderKey(), item.lineNumber());
     return new JoinedRowData(kind, key, GenericRowData.of(values));
   }
 

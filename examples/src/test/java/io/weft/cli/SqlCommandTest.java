@@ -89,9 +89,10 @@ class SqlCommandTest {
         CREATE TABLE t (n INT) WITH ('connector'='filesystem', 'path'=%s, 'format'='csv');
         CREATE TABLE u (n INT) WITH ('connector'='blackhole');
         INSERT INTO u SELECT * FROM t;
-        """;
+        """
+            .formatted(literal(csv));
 
-    assertThat(run(script.formatted(literal(csv)))).isOne();
+    assertThat(run(script)).isOne();
     assertThat(err.toString())
         .startsWith("Cannot run the statement at line 4")
         .contains("Cause: For input string: \"two\"")

@@ -62,7 +62,7 @@ final class Alignment {
       held.remove().released.complete(null);
     }
     if (!held.isEmpty() && mayHurry && currency.reach().isIdle(idleAfter)) {
-      var unused = currency.refreshed();
+      var _ = currency.refreshed();
     }
     return !held.isEmpty();
   }

@@ -40,7 +40,7 @@ public final class AsyncLookup extends AsyncLookupFunction {
     if (ended.get()) {
       return result;
     }
-    var unused =
+    var _ =
         lookup
             .find(probe)
             .whenComplete(

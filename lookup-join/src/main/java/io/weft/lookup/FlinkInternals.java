@@ -28,7 +28,7 @@ public final class FlinkInternals {
   /** Fails the task from any thread, by a timer that throws. */
   static void fail(RuntimeContext context, Throwable cause) {
     ProcessingTimeService timers = timersOf(context);
-    var unused =
+    var _ =
         timers.registerTimer(
             timers.getCurrentProcessingTime(), time -> ExceptionUtils.rethrowException(cause));
   }

@@ -68,7 +68,7 @@ public final class LookupProviders {
               TimeUtils.formatWithHighestUnit(wait.plus(MARGIN))));
     }
     if (job.getOptional(TABLE_EXEC_ASYNC_LOOKUP_BUFFER_CAPACITY).isEmpty()
-        && ADVISED.computeIfAbsent(job, unused -> ConcurrentHashMap.newKeySet()).add(table)) {
+        && ADVISED.computeIfAbsent(job, _ -> ConcurrentHashMap.newKeySet()).add(table)) {
       LOG.warn(
           "Lookups in {} wait up to {} for a match. By default Flink holds 100 rows per subtask and emits them in order, so each miss stalls the"
               + " join. Unless the query has it, add the hint LOOKUP('table'='<alias>', 'capacity'='100000', 'output-mode'='allow_unordered').",

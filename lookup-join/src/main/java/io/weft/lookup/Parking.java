@@ -83,7 +83,7 @@ final class Parking {
       parked.add(fact);
       nextDue = Math.min(nextDue, dueAt(fact));
       waiting.incrementAndGet();
-      var unused = fact.answer.whenComplete((found, failure) -> waiting.decrementAndGet());
+      var _ = fact.answer.whenComplete((found, failure) -> waiting.decrementAndGet());
       startTicking.run();
     }
     return fact.answer;
@@ -165,7 +165,7 @@ final class Parking {
 
   private <T> void then(Parked fact, CompletableFuture<T> step, Consumer<T> next) {
     fact.busy = true;
-    var unused =
+    var _ =
         (step.isDone() ? step.thenAccept(next) : step.thenAcceptAsync(next, task))
             .whenComplete(
                 (done, failure) -> {

@@ -70,7 +70,7 @@ final class TaskThread implements Executor {
   }
 
   private void after(long millis, Runnable work) {
-    var unused =
+    var _ =
         timers.registerTimer(
             now() + millis,
             time -> {

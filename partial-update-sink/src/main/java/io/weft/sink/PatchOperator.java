@@ -85,7 +85,7 @@ final class PatchOperator extends AbstractStreamOperator<Patch>
     if (!ticking) {
       ticking = true;
       ProcessingTimeService timers = getProcessingTimeService();
-      var unused =
+      var _ =
           timers.registerTimer(
               timers.getCurrentProcessingTime() + Retractions.TICK.toMillis(), time -> tick());
     }

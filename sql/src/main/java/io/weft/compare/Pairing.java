@@ -86,7 +86,7 @@ public final class Pairing extends AggregateFunction<Map<Integer, String>, Row> 
                 + show(actual.getField(i)));
       }
     }
-    return findings;
+    return Map.copyOf(findings);
   }
 
   private String keyOf(Row row) {

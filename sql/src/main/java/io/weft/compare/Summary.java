@@ -47,7 +47,7 @@ public final class Summary extends AggregateFunction<Summary.Totals, Summary.Tot
 
   private void add(Totals totals, int kind, long count, List<String> found) {
     totals.counts.merge(kind, count, Long::sum);
-    List<String> kept = totals.samples.computeIfAbsent(kind, unused -> new ArrayList<>());
+    List<String> kept = totals.samples.computeIfAbsent(kind, _ -> new ArrayList<>());
     kept.addAll(found);
     Collections.sort(kept);
     kept.subList(Math.min(samples, kept.size()), kept.size()).clear();

@@ -30,7 +30,7 @@ public final class CatalogTableFactory extends UncheckedFactory {
   static void register(ClassLoader session, String name, Catalog catalog) {
     synchronized (CATALOGS) {
       CATALOGS
-          .computeIfAbsent(session, unused -> new HashMap<>())
+          .computeIfAbsent(session, _ -> new HashMap<>())
           .put(name, new WeakReference<>(catalog));
     }
   }

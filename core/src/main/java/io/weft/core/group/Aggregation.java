@@ -135,13 +135,11 @@ public final class Aggregation {
   }
 
   private static Object narrow(long value, Object like) {
-    if (like instanceof Long) {
-      return value;
-    } else if (like instanceof Integer) {
-      return (int) value;
-    } else if (like instanceof Short) {
-      return (short) value;
-    }
-    return (byte) value;
+    return switch (like) {
+      case Long _ -> value;
+      case Integer _ -> (int) value;
+      case Short _ -> (short) value;
+      default -> (byte) value;
+    };
   }
 }

@@ -107,6 +107,7 @@ public final class PatchReader {
   }
 
   /** Made on demand, as most patches are only copied. */
+  @SuppressWarnings("ReferenceEquality") // The very array.
   private MemorySegment[] segments() {
     if (segments.length == 0 || segments[0].getArray() != bytes) {
       segments = new MemorySegment[] {MemorySegmentFactory.wrap(bytes)};

@@ -112,6 +112,7 @@ final class Backlog {
   }
 
   /** Lets the keys of a batch that has been answered be read again. */
+  @SuppressWarnings("ReferenceEquality") // Equal batches can be out at once.
   synchronized void release(Map<Key, Request> batch) {
     out.removeIf(other -> other == batch);
   }

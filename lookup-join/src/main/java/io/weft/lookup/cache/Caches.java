@@ -76,15 +76,14 @@ public final class Caches {
       Table table =
           TABLES.computeIfAbsent(
               identity,
-              unused ->
+              _ ->
                   new Table(
                       Allowance.open(fingerprint, spec.policy().table(), spec.policy().job(), host),
                       new HashMap<>()));
       Shared shared =
           table.shards.computeIfAbsent(
               shard,
-              unused ->
-                  new Shared(new Cache(spec, shard, table.allowance.newRoom(), host.clock())));
+              _ -> new Shared(new Cache(spec, shard, table.allowance.newRoom(), host.clock())));
       lease = new Lease(identity, table, shard, shared);
     }
     try {

@@ -179,7 +179,7 @@ final class PartialCache implements Tier {
     long before = epoch.number;
     // Not thenApply: it would wrap a cancellation, which Caffeine would then log as a failure.
     CompletableFuture<Entry> loaded = new CompletableFuture<>();
-    var unused =
+    var _ =
         reads
             .read(probe)
             .whenComplete(

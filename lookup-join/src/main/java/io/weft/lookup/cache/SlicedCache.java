@@ -192,7 +192,7 @@ final class SlicedCache implements Tier {
   private boolean evictIdle() {
     int before = held.count();
     long now = clock.millis();
-    var unused = held.noteUse(now);
+    var _ = held.noteUse(now);
     held.evict(now - IDLE_MILLIS);
     hasIdleSlice = false;
     return held.count() < before;

@@ -30,7 +30,7 @@ public final class AsyncJoin<F, O> extends RichAsyncFunction<F, O> {
 
   @Override
   public void asyncInvoke(F fact, ResultFuture<O> out) throws Exception {
-    var unused =
+    var _ =
         joiner
             .findTimely(fact, Long.MIN_VALUE, TimelyLookup.JUST_NOW)
             .whenComplete(

@@ -48,7 +48,7 @@ public final class ObjectDecoder<D> implements Decoder<D> {
       throw notFillable();
     }
     try {
-      var unused = constructor();
+      var _ = constructor();
     } catch (NoSuchMethodException e) {
       throw notFillable();
     }

@@ -139,7 +139,7 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
 
   /** Returns whether the fact is the first in its line. */
   private boolean hold(Object identity, StreamRecord<F> fact) {
-    Queue<Held<F>> line = lines.computeIfAbsent(identity, unused -> new ArrayDeque<>(2));
+    Queue<Held<F>> line = lines.computeIfAbsent(identity, _ -> new ArrayDeque<>(2));
     line.add(
         new Held<>(
             fact.copy(serializer.copy(fact.getValue())),
@@ -169,7 +169,7 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
   }
 
   private void await(Object identity, CompletableFuture<List<RowData>> rows) {
-    var unused =
+    var _ =
         rows.whenComplete(
             (found, failure) -> mailbox.execute(() -> advance(identity, rows), "Lookup's answer"));
   }

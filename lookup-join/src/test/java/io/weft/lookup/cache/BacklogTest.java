@@ -43,7 +43,7 @@ class BacklogTest {
 
   @Test
   void readersShareManyKeysEvenly() throws InterruptedException {
-    var unused = LongStream.range(0, 300).mapToObj(this::add).toList();
+    var _ = LongStream.range(0, 300).mapToObj(this::add).toList();
 
     assertThat(keys(backlog.take())).hasSize(150).startsWith(0L);
     assertThat(keys(backlog.take())).hasSize(150).startsWith(150L);

@@ -195,13 +195,15 @@ class PlainTableTest {
 
   @Test
   void createsATableItsPartitionsAndItsViewFromManySubtasks() {
-    String ddl =
-        """
+    Session sql =
+        lake.streaming(8)
+            .execute(
+                """
         CREATE TEMPORARY TABLE t (dt DATE, region STRING, id INT, a INT, av INT, bv INT, PRIMARY KEY (id, dt, region) NOT ENFORCED)
         PARTITIONED BY (dt, region)
         WITH (%s, 'weft.create-table' = 'true', 'weft.join' = 'inner', 'fields.av.sequence-group' = 'a', 'fields.bv.sequence-group' = '')
-        """;
-    Session sql = lake.streaming(8).execute(ddl.formatted(db.options("t")));
+        """
+                    .formatted(db.options("t")));
     Script rows =
         sql.script("src", "dt DATE, region STRING, id INT, a INT, av INT, bv INT", Mode.INSERTS);
     for (int id = 0; id < 120; id++) {

@@ -146,14 +146,16 @@ class RowStoreTypesTest {
     // What is computed from a column stays with Flink, so these are its answers.
     session.execute(
         "CREATE TEMPORARY VIEW unpushed AS SELECT * FROM (SELECT * FROM dim ORDER BY id LIMIT 100)");
-    String query = "SELECT %d, f.id FROM facts f JOIN %s d ON f.id = d.id AND (%s)";
     List<String> all = Stream.concat(pushed.stream(), kept.stream()).toList();
     Function<String, String> union =
         dim ->
             String.join(
                 " UNION ALL ",
                 all.stream()
-                    .map(filter -> query.formatted(all.indexOf(filter), dim, filter))
+                    .map(
+                        filter ->
+                            "SELECT %d, f.id FROM facts f JOIN %s d ON f.id = d.id AND (%s)"
+                                .formatted(all.indexOf(filter), dim, filter))
                     .toList());
 
     assertThat(session.rows(union.apply("dim FOR SYSTEM_TIME AS OF f.pt")))

@@ -39,8 +39,6 @@ public final class Cities {
   public Cities(Store store, Lake lake, Database db) {
     this.lake = lake;
     this.db = store.name().startsWith("PAIMON") ? null : db;
-    String ddl =
-        "CREATE TABLE dim (id INT PRIMARY KEY NOT ENFORCED, city STRING, kind INT, twin INT) WITH (%s)";
     if (this.db != null) {
       db.execute(
           "CREATE TABLE dim (id int PRIMARY KEY, city text, kind int, twin int)",
@@ -48,7 +46,8 @@ public final class Cities {
     }
     lake.create(
         lake.batch(),
-        ddl.formatted(this.db == null ? store.options : db.options("dim") + ", " + store.options));
+        "CREATE TABLE dim (id INT PRIMARY KEY NOT ENFORCED, city STRING, kind INT, twin INT) WITH (%s)"
+            .formatted(this.db == null ? store.options : db.options("dim") + ", " + store.options));
   }
 
   public Cities put(int id, String city) {

@@ -66,7 +66,7 @@ public final class Lake implements BeforeEachCallback, AfterEachCallback {
 
   /**
    * A new session in streaming mode. Its jobs do not restart, and take checkpoints only on {@link
-   * Job#commit()}, unless {@link Session#set} says otherwise.
+   * Job#commit}, unless {@link Session#set} says otherwise.
    */
   public Session streaming(int parallelism) {
     return session("weft-paimon", RuntimeExecutionMode.STREAMING, parallelism);

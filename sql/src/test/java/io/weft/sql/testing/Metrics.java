@@ -36,7 +36,7 @@ public final class Metrics implements MetricReporter, MetricReporterFactory {
         (metric, name) -> {
           if (name.job.equals(id) && name.identifier.endsWith("." + group + "." + name.metric)) {
             subtasks
-                .computeIfAbsent(name.subtask, unused -> new TreeMap<>())
+                .computeIfAbsent(name.subtask, _ -> new TreeMap<>())
                 .put(name.metric, valueOf(metric));
           }
         });

@@ -61,7 +61,7 @@ public final class ForeignQuery implements Serializable {
 
   /** Refuses a table that has no scan which can be run outside a job's graph. */
   public void checkScan(ClassLoader loader) {
-    var unused = Scan.of(push(loader), table);
+    var _ = Scan.of(push(loader), table);
   }
 
   /** The table as its lookup function reads it. */
@@ -71,7 +71,7 @@ public final class ForeignQuery implements Serializable {
 
   /** Lets the connector refuse a lookup by these columns now. */
   public void checkLookup(List<Integer> columns, ClassLoader loader) {
-    var unused = Finder.of(this, columns, loader);
+    var _ = Finder.of(this, columns, loader);
   }
 
   /**

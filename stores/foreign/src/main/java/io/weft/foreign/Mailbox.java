@@ -20,7 +20,7 @@ final class Mailbox implements AutoCloseable {
     if (timer == null) {
       timer = Executors.newSingleThreadScheduledExecutor();
     }
-    var unused =
+    var _ =
         timer.scheduleAtFixedRate(
             () -> post(call), delayMillis, periodMillis, TimeUnit.MILLISECONDS);
   }

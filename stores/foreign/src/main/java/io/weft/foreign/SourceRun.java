@@ -69,7 +69,7 @@ final class SourceRun implements SourceReaderContext {
         return;
       }
       if (status == InputStatus.NOTHING_AVAILABLE) {
-        var unused = reader.isAvailable().whenComplete((ready, failure) -> mailbox.post(() -> {}));
+        var _ = reader.isAvailable().whenComplete((ready, failure) -> mailbox.post(() -> {}));
         mailbox.awaitAndRunOne();
       }
     }

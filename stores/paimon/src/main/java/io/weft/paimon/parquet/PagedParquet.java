@@ -21,6 +21,7 @@ public final class PagedParquet implements FileFormatFactory {
   private static final String NAME = "weft-internal-parquet";
 
   /** A writer's options, with this format in place of Parquet where it can honour all of them. */
+  @SuppressWarnings("ReferenceEquality") // The very loader.
   public static CoreOptions select(Map<String, String> options) {
     CoreOptions given = CoreOptions.fromMap(options);
     if (!given.fileFormatString().equals(CoreOptions.FILE_FORMAT_PARQUET)

@@ -95,6 +95,8 @@ final class MergedSteps implements Steps {
         : folding.commutes() || (folding.resumes() && change.addsNewest());
   }
 
+  @SuppressWarnings(
+      "ReferenceEquality") // A fold that changes nothing returns the stored record itself.
   private void readAdded(Step step, BucketChange change, TableHistory.Changes changes)
       throws IOException {
     boolean merges = merges(change);

@@ -88,7 +88,7 @@ final class PaimonSlices implements SliceReader.Slices {
     for (DataSplit split : splits) {
       Key key = new Key();
       if (partition.encode(new FlinkRowData(split.partition()), key)) {
-        partitions.computeIfAbsent(key, unused -> new ArrayList<>()).add(split);
+        partitions.computeIfAbsent(key, _ -> new ArrayList<>()).add(split);
       }
     }
     long wanted = bytes / Math.max(1, partitions.size()) / sliceBytes + 1;
@@ -149,7 +149,7 @@ final class PaimonSlices implements SliceReader.Slices {
     Map<Integer, List<DataFileMeta>> groups = new HashMap<>();
     for (DataSplit split : splits) {
       groups
-          .computeIfAbsent(groupOf(split.bucket()), unused -> new ArrayList<>())
+          .computeIfAbsent(groupOf(split.bucket()), _ -> new ArrayList<>())
           .addAll(split.dataFiles());
     }
     groups.forEach(
@@ -240,7 +240,7 @@ final class PaimonSlices implements SliceReader.Slices {
 
   private Locator locate(RowData key) {
     Locator locator = new Locator(IntStream.range(0, columns.size()).boxed().toList());
-    var unused = locator.apply(key);
+    var _ = locator.apply(key);
     return locator;
   }
 

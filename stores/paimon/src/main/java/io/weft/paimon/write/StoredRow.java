@@ -117,6 +117,7 @@ final class StoredRow extends ComposedRow implements PackedRow {
     return this;
   }
 
+  @SuppressWarnings("ReferenceEquality") // The very array.
   private void open(byte[] array, int start, int end) {
     if (bytes != array) {
       bytes = array;

@@ -70,7 +70,7 @@ class PaimonSlicesTest {
         row -> {
           Key slice = sliceOf.apply(row).copy();
           samples.putIfAbsent(slice, keys.encode(row).copy());
-          expected.computeIfAbsent(slice, unused -> new ArrayList<>()).add(text(row));
+          expected.computeIfAbsent(slice, _ -> new ArrayList<>()).add(text(row));
         });
 
     assertThat(cut.isWhole()).isEqualTo(slices == 1);

@@ -38,6 +38,6 @@ public final class Shards {
       String to = i == count - 1 ? "" : " AND hg_shard_id < " + (i + 1) * shards / count;
       slices.add(new Filter.Raw(from + to, List.of()));
     }
-    return slices;
+    return List.copyOf(slices);
   }
 }

@@ -44,7 +44,7 @@ public final class KeyRanges {
               : new Filter.Raw("(%s) < (%s)".formatted(key, bound), bounds.get(i));
       ranges.add(from.and(to));
     }
-    return ranges;
+    return List.copyOf(ranges);
   }
 
   /** The values of these columns, in order, that cut the table into up to {@code wanted} ranges. */
