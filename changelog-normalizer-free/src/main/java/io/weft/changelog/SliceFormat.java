@@ -1,5 +1,6 @@
 package io.weft.changelog;
 
+import io.weft.core.state.StateFormat;
 import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
@@ -9,16 +10,16 @@ import org.apache.flink.core.memory.DataOutputSerializer;
 /** Slices in checkpoints. A position has its log's own version. */
 record SliceFormat<P>(SimpleVersionedSerializer<P> positions)
     implements SimpleVersionedSerializer<Slice<P>> {
-  private static final int VERSION = 1;
+  private static final StateFormat FORMAT = new StateFormat("a changelog", 'C', 1);
 
   @Override
   public int getVersion() {
-    return VERSION;
+    return FORMAT.version();
   }
 
   @Override
   public byte[] serialize(Slice<P> slice) throws IOException {
-    DataOutputSerializer out = new DataOutputSerializer(64);
+    DataOutputSerializer out = FORMAT.start();
     out.writeInt(slice.phase());
     out.writeInt(slice.index());
     out.writeInt(slice.count());
@@ -29,7 +30,7 @@ record SliceFormat<P>(SimpleVersionedSerializer<P> positions)
 
   @Override
   public Slice<P> deserialize(int version, byte[] bytes) throws IOException {
-    DataInputDeserializer in = open(version, bytes);
+    DataInputDeserializer in = FORMAT.open(version, bytes);
     return new Slice<>(
         in.readInt(),
         in.readInt(),
@@ -38,27 +39,17 @@ record SliceFormat<P>(SimpleVersionedSerializer<P> positions)
         SimpleVersionedSerialization.readVersionAndDeSerialize(positions, in));
   }
 
-  private static DataInputDeserializer open(int version, byte[] bytes) throws IOException {
-    if (version != VERSION) {
-      throw new IOException(
-          "Cannot restore a changelog from state of version "
-              + version
-              + ". Use the Weft that wrote it, or a later one.");
-    }
-    return new DataInputDeserializer(bytes);
-  }
-
   /** The format of several slices, as the coordinator keeps them and as readers report them. */
   SimpleVersionedSerializer<Phase<P>> phases() {
     return new SimpleVersionedSerializer<>() {
       @Override
       public int getVersion() {
-        return VERSION;
+        return FORMAT.version();
       }
 
       @Override
       public byte[] serialize(Phase<P> phase) throws IOException {
-        DataOutputSerializer out = new DataOutputSerializer(64);
+        DataOutputSerializer out = FORMAT.start();
         out.writeInt(phase.number());
         out.writeBoolean(phase.last());
         SimpleVersionedSerialization.writeVersionAndSerializeList(
@@ -68,7 +59,7 @@ record SliceFormat<P>(SimpleVersionedSerializer<P> positions)
 
       @Override
       public Phase<P> deserialize(int version, byte[] bytes) throws IOException {
-        DataInputDeserializer in = open(version, bytes);
+        DataInputDeserializer in = FORMAT.open(version, bytes);
         return new Phase<>(
             in.readInt(),
             in.readBoolean(),

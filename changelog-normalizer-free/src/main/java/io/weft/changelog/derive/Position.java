@@ -2,6 +2,7 @@ package io.weft.changelog.derive;
 
 import io.weft.core.port.Commit;
 import io.weft.core.port.TableHistory.Mark;
+import io.weft.core.state.StateFormat;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -34,16 +35,16 @@ record Position(int shard, Mark mark, String reading, long emitted) {
 
   /** Positions in checkpoints. */
   static final class Format implements SimpleVersionedSerializer<Position> {
-    private static final int VERSION = 1;
+    private static final StateFormat FORMAT = new StateFormat("a Paimon changelog", 'D', 1);
 
     @Override
     public int getVersion() {
-      return VERSION;
+      return FORMAT.version();
     }
 
     @Override
     public byte[] serialize(Position position) throws IOException {
-      DataOutputSerializer out = new DataOutputSerializer(128);
+      DataOutputSerializer out = FORMAT.start();
       Commit commit = position.mark.commit();
       out.writeInt(position.shard);
       out.writeUTF(position.mark.plan());
@@ -58,11 +59,7 @@ record Position(int shard, Mark mark, String reading, long emitted) {
 
     @Override
     public Position deserialize(int version, byte[] bytes) throws IOException {
-      if (version != VERSION) {
-        throw new IOException(
-            "Cannot restore a position of version " + version + ". Upgrade Weft.");
-      }
-      DataInputDeserializer in = new DataInputDeserializer(bytes);
+      DataInputDeserializer in = FORMAT.open(version, bytes);
       return new Position(
           in.readInt(),
           new Mark(

@@ -33,7 +33,10 @@ public final class Key {
     return words[index];
   }
 
-  /** A hash whose bits are all well mixed. It is the same in every JVM. */
+  /**
+   * A hash whose bits are all well mixed. It is the same in every JVM and every release, as
+   * changelogs' savepoints and ClickHouse's rows depend on it.
+   */
   public long hash() {
     return hash;
   }

@@ -1,5 +1,6 @@
 package io.weft.clickhouse.write;
 
+import io.weft.core.state.StateFormat;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -15,7 +16,7 @@ import org.apache.flink.util.function.ThrowingConsumer;
 
 /** The batches that wait for their checkpoint, in order, each in a local file. */
 final class Spool implements AutoCloseable {
-  private static final int VERSION = 1;
+  private static final StateFormat FORMAT = new StateFormat("a ClickHouse writer", 'K', 1);
   private static final long NO_CHECKPOINT = Long.MAX_VALUE;
 
   private record Held(Path file, int shard, long checkpoint) {}
@@ -51,7 +52,7 @@ final class Spool implements AutoCloseable {
   void snapshot(long checkpoint, OutputStream state) throws IOException {
     held.replaceAll(b -> new Held(b.file, b.shard, Math.min(b.checkpoint, checkpoint)));
     DataOutputStream out = new DataOutputStream(state);
-    out.writeInt(VERSION);
+    FORMAT.writeHeader(out);
     out.writeInt(shards);
     out.writeInt(held.size());
     for (Held batch : held) {
@@ -67,11 +68,7 @@ final class Spool implements AutoCloseable {
   void replay(InputStream state, boolean keyed, ThrowingConsumer<Batch, IOException> send)
       throws IOException {
     DataInputStream in = new DataInputStream(state);
-    int version = in.readInt();
-    if (version != VERSION) {
-      throw new IOException(
-          "Cannot restore batches of version " + version + ". Use the Weft that wrote them.");
-    }
+    FORMAT.readHeader(in);
     int before = in.readInt();
     int count = in.readInt();
     if (before != shards && (keyed || (before > shards && count > 0))) {

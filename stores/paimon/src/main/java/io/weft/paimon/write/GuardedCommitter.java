@@ -1,5 +1,6 @@
 package io.weft.paimon.write;
 
+import io.weft.core.state.StateFormat;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.HashMap;
@@ -29,6 +30,7 @@ import org.apache.paimon.table.sink.TableCommitImpl;
  * commit, which succeeds only if no other snapshot has come since.
  */
 final class GuardedCommitter extends StoreCommitter {
+  private static final StateFormat FORMAT = new StateFormat("a wide table's committer", 'G', 1);
 
   private final FileStoreTable table;
   private final Commits commits;
@@ -48,6 +50,7 @@ final class GuardedCommitter extends StoreCommitter {
     this.table = table;
     commits = new Commits(table);
     user = context.commitUser();
+    FORMAT.keepIn(context.stateStore()::getListState);
     cleared =
         context
             .stateStore()

@@ -1,5 +1,6 @@
 package io.weft.postgres.binlog;
 
+import io.weft.core.state.StateFormat;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,14 +34,16 @@ record Position(
 
   /** A position in a checkpoint. */
   static final class Format implements SimpleVersionedSerializer<Position> {
+    private static final StateFormat FORMAT = new StateFormat("a Hologres changelog", 'H', 1);
+
     @Override
     public int getVersion() {
-      return 1;
+      return FORMAT.version();
     }
 
     @Override
     public byte[] serialize(Position position) throws IOException {
-      DataOutputSerializer out = new DataOutputSerializer(64);
+      DataOutputSerializer out = FORMAT.start();
       out.writeInt(position.shard());
       out.writeInt(position.shards());
       out.writeUTF(position.tableId());
@@ -56,13 +59,7 @@ record Position(
 
     @Override
     public Position deserialize(int version, byte[] bytes) throws IOException {
-      if (version != getVersion()) {
-        throw new IOException(
-            "Cannot restore a binlog position of version "
-                + version
-                + ". Use the release of Weft that wrote it.");
-      }
-      DataInputDeserializer in = new DataInputDeserializer(bytes);
+      DataInputDeserializer in = FORMAT.open(version, bytes);
       return new Position(
           in.readInt(), in.readInt(), in.readUTF(), in.readLong(), in.readLong(), readKey(in));
     }

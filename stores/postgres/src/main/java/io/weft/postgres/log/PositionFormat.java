@@ -1,5 +1,6 @@
 package io.weft.postgres.log;
 
+import io.weft.core.state.StateFormat;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -17,18 +18,20 @@ import org.apache.flink.util.function.ThrowingConsumer;
 
 /** A position's bytes in a checkpoint. */
 final class PositionFormat implements SimpleVersionedSerializer<Position> {
+  private static final StateFormat FORMAT = new StateFormat("a PostgreSQL changelog", 'P', 1);
+
   private interface Reading<T> {
     T read() throws IOException;
   }
 
   @Override
   public int getVersion() {
-    return 1;
+    return FORMAT.version();
   }
 
   @Override
   public byte[] serialize(Position position) throws IOException {
-    DataOutputSerializer out = new DataOutputSerializer(256);
+    DataOutputSerializer out = FORMAT.start();
     Slot slot = position.slot();
     Layout layout = position.layout();
     writeTexts(
@@ -69,14 +72,7 @@ final class PositionFormat implements SimpleVersionedSerializer<Position> {
 
   @Override
   public Position deserialize(int version, byte[] bytes) throws IOException {
-    if (version != getVersion()) {
-      throw new IOException(
-          "Cannot restore a PostgreSQL changelog from version "
-              + version
-              + " of its state. "
-              + Slot.ANEW);
-    }
-    DataInputDeserializer in = new DataInputDeserializer(bytes);
+    DataInputDeserializer in = FORMAT.open(version, bytes);
     List<String> names = readTexts(in);
     return new Position(
         new Slot(names.get(0), names.get(1), Slot.Kind.valueOf(names.get(2))),
