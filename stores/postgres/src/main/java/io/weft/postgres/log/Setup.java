@@ -64,7 +64,7 @@ final class Setup {
     Setup setup = new Setup(link, select);
     setup.refuseUnfit();
     setup.checkServer();
-    boolean own = setup.faults.isEmpty() && Creation.isOwn(link, select.table());
+    boolean own = setup.faults.isEmpty() && Creation.isOwn(select.table());
     // A second round finds the partitions that were being created during the first.
     for (int round = 0; own && round < 2; round++) {
       Setup trial = new Setup(link, select);

@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.UUID;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -22,17 +24,16 @@ public final class Creation {
 
   private static final String VIEW_SUFFIX = "_joined";
 
-  /** The comment on a table that Weft has made, and so may make ready for a changelog. */
+  /**
+   * What starts the comment on a table that Weft has made, and so may make ready for a changelog.
+   */
   private static final String MARK = "Created by Weft";
 
   private Creation() {}
 
   /** Whether the declaration lets Weft create this table, and Weft has done so. */
-  public static boolean isOwn(Link link, Binding table) throws SQLException {
-    return table.declared().create()
-        && link.value(
-                "SELECT obj_description(?::oid, 'pg_class')", Long.toString(table.stored().oid()))
-            .equals(MARK);
+  public static boolean isOwn(Binding table) {
+    return table.declared().create() && table.stored().comment().startsWith(MARK);
   }
 
   /** The table, and beside a wide table the view of its join. Neither is changed if it exists. */
@@ -40,10 +41,7 @@ public final class Creation {
       throws SQLException, IOException {
     StoredTable stored = found;
     if (stored == null) {
-      String mark = ";\nCOMMENT ON TABLE %s IS '%s'".formatted(declared.name().quoted(), MARK);
-      createOnce(
-          link,
-          table(declared) + (declared.server().dialect() instanceof Dialect.Postgres ? mark : ""));
+      createOnce(link, table(declared, declared.server().dialect() instanceof Dialect.Postgres));
       stored =
           StoredTable.find(link, declared.name())
               .orElseThrow(
@@ -69,13 +67,27 @@ public final class Creation {
     return stored;
   }
 
-  /** The statements that create a table, without their last semicolon. */
+  /** The statements with which a user creates a table, without their last semicolon. */
   static String table(DeclaredTable declared) {
+    return table(declared, /* own= */ false);
+  }
+
+  private static String table(DeclaredTable declared, boolean own) {
     List<String> properties = declared.server().dialect().properties(declared);
-    return properties.isEmpty()
-        ? createTable(declared)
-        : "BEGIN;\n%s;\n%s;\nCOMMIT"
-            .formatted(createTable(declared), String.join(";\n", properties));
+    List<String> statements = new ArrayList<>(List.of(createTable(declared)));
+    statements.addAll(properties);
+    StringJoiner comment = new StringJoiner(", ");
+    if (own) {
+      comment.add(MARK);
+    }
+    if (declared.wide() != null) {
+      comment.add(LayoutVersion.CURRENT);
+    }
+    if (comment.length() > 0) {
+      statements.add("COMMENT ON TABLE %s IS '%s'".formatted(declared.name().quoted(), comment));
+    }
+    String all = String.join(";\n", statements);
+    return properties.isEmpty() ? all : "BEGIN;\n" + all + ";\nCOMMIT";
   }
 
   private static String createTable(DeclaredTable declared) {

@@ -111,6 +111,9 @@ public record DeclaredTable(
   /** Finds the table on the server, creating it first if that is asked for. */
   public Binding bind(Link link) throws SQLException, IOException {
     Optional<StoredTable> stored = StoredTable.find(link, name);
+    if (stored.isPresent()) {
+      LayoutVersion.check(stored.get());
+    }
     if (create) {
       stored = Optional.of(Creation.ensure(link, this, stored.orElse(null)));
     }

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  * @param uniqueKeys the columns of each index that {@code ON CONFLICT} can use, in the index's
  *     order
  * @param partitionKey the columns by which this table, not its partitions, is partitioned by list
+ * @param comment empty if there is none
  */
 public record StoredTable(
     TableName name,
@@ -31,7 +32,8 @@ public record StoredTable(
     List<StoredColumn> columns,
     List<String> primaryKey,
     List<List<String>> uniqueKeys,
-    List<String> partitionKey) {
+    List<String> partitionKey,
+    String comment) {
 
   // Only what PostgreSQL 11 has is named here, as that is what Hologres speaks.
   private static final String COLUMNS =
@@ -73,7 +75,9 @@ public record StoredTable(
     List<List<String>> found =
         link.query(
             """
-            SELECT n.nspname, c.relname, c.oid, c.relkind FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            SELECT n.nspname, c.relname, c.oid, c.relkind, d.description
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+              LEFT JOIN pg_description d ON d.objoid = c.oid AND d.classoid = 'pg_class'::regclass AND d.objsubid = 0
             WHERE c.oid = coalesce(to_regclass(?::text), to_regclass(?::text))
             """,
             name.quoted(),
@@ -99,7 +103,8 @@ public record StoredTable(
             columns(link, exact, oid),
             primaryKey,
             List.copyOf(keys.values()),
-            link.query(PARTITION_KEY, oid).stream().map(row -> row.get(0)).toList()));
+            link.query(PARTITION_KEY, oid).stream().map(row -> row.get(0)).toList(),
+            found.getFirst().get(4)));
   }
 
   private static List<StoredColumn> columns(Link link, TableName name, String oid)
