@@ -2,11 +2,18 @@ package io.weft.lookup;
 
 import io.weft.core.store.Host;
 import java.lang.reflect.Field;
+import java.util.Collection;
+import java.util.List;
 import org.apache.flink.api.common.functions.RuntimeContext;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.runtime.jobgraph.OperatorID;
+import org.apache.flink.runtime.state.OperatorStateHandle;
 import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.StringUtils;
 
 /** What a lookup needs of its task, and Flink has no public way to. */
 public final class FlinkInternals {
@@ -23,6 +30,17 @@ public final class FlinkInternals {
 
   static ProcessingTimeService timersOf(RuntimeContext context) {
     return streaming(context).getProcessingTimeService();
+  }
+
+  /** The operator state that the job gave this operator, whether or not it reads it. */
+  static Collection<OperatorStateHandle> restoredStateOf(RuntimeContext context) {
+    StreamingRuntimeContext task = streaming(context);
+    return ((Environment) read(task, StreamingRuntimeContext.class, "taskEnvironment"))
+        .getTaskStateManager()
+        .getSubtaskJobManagerRestoredState(
+            new OperatorID(StringUtils.hexStringToByte(task.getOperatorUniqueID())))
+        .<Collection<OperatorStateHandle>>map(OperatorSubtaskState::getManagedOperatorState)
+        .orElse(List.of());
   }
 
   /** Fails the task from any thread, by a timer that throws. */

@@ -54,6 +54,11 @@ public final class LookupProviders {
         : new Remote(spec);
   }
 
+  /** The same, but Flink takes the asynchronous function even for a local answer. */
+  public static LookupRuntimeProvider preferringAsync(LookupSpec spec, ReadableConfig job) {
+    return spec.waiting() == null ? new Remote(spec) : of(spec, job);
+  }
+
   /** Goes by the job's configuration, as a connector cannot see the LOOKUP hint. */
   private static void check(String table, Duration wait, ReadableConfig job) {
     Duration timeout = job.get(TABLE_EXEC_ASYNC_LOOKUP_TIMEOUT);

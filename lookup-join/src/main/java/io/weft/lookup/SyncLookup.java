@@ -2,6 +2,7 @@ package io.weft.lookup;
 
 import java.io.IOException;
 import java.util.Collection;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.LookupFunction;
@@ -22,7 +23,9 @@ public final class SyncLookup extends LookupFunction {
 
   @Override
   public void open(FunctionContext context) throws IOException {
-    lookup = Lookup.open(spec, FlinkInternals.runtimeOf(context));
+    RuntimeContext task = FlinkInternals.runtimeOf(context);
+    InFlight.refuseOthers(task);
+    lookup = Lookup.open(spec, task);
   }
 
   @Override

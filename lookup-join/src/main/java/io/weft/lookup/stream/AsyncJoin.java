@@ -1,5 +1,6 @@
 package io.weft.lookup.stream;
 
+import io.weft.lookup.InFlight;
 import io.weft.lookup.TimelyLookup;
 import java.util.AbstractList;
 import java.util.List;
@@ -25,6 +26,7 @@ public final class AsyncJoin<F, O> extends RichAsyncFunction<F, O> {
 
   @Override
   public void open(OpenContext context) throws Exception {
+    InFlight.refuseOthers(getRuntimeContext(), InFlight.ASYNCHRONOUS);
     joiner.openTimely(getRuntimeContext(), context, null);
   }
 

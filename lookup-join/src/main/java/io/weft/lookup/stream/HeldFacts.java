@@ -1,5 +1,6 @@
 package io.weft.lookup.stream;
 
+import io.weft.lookup.InFlight;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -36,7 +37,8 @@ final class HeldFacts<F> {
       @Nullable KeyedStateBackend<Object> keyed,
       TypeSerializer<F> facts)
       throws Exception {
-    this.descriptor = new ListStateDescriptor<>("held", new StreamElementSerializer<>(facts));
+    this.descriptor =
+        new ListStateDescriptor<>(InFlight.HELD.state(), new StreamElementSerializer<>(facts));
     this.keyed = keyed;
     this.state =
         keyed == null

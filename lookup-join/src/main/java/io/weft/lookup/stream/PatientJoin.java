@@ -1,5 +1,7 @@
 package io.weft.lookup.stream;
 
+import io.weft.core.state.StateFormat;
+import io.weft.lookup.InFlight;
 import io.weft.lookup.TimelyLookup;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -41,6 +43,9 @@ import org.jspecify.annotations.Nullable;
 public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
     implements OneInputStreamOperator<F, O>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
+
+  /** Covers {@link HeldFacts} and {@link Answers}. */
+  private static final StateFormat FORMAT = new StateFormat("a lookup join", 'L', 1);
 
   private final Factory<F, O> plan;
   private final transient MailboxExecutor mailbox;
@@ -85,7 +90,13 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
+    FORMAT.keepIn(context.getOperatorStateStore()::getListState);
     Changes<F> changes = plan.changes;
+    if (changes == null) {
+      InFlight.refuseOthers(getRuntimeContext(), InFlight.HELD);
+    } else {
+      InFlight.refuseOthers(getRuntimeContext());
+    }
     serializer =
         Objects.requireNonNull(
             getOperatorConfig().getTypeSerializerIn(0, getUserCodeClassloader()));

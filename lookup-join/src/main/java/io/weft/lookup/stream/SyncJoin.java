@@ -1,6 +1,7 @@
 package io.weft.lookup.stream;
 
 import io.weft.core.store.Finds;
+import io.weft.lookup.InFlight;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.DefaultOpenContext;
@@ -55,6 +56,7 @@ public final class SyncJoin<F, O> extends AbstractStreamOperator<O>
 
   @Override
   public void open() throws Exception {
+    InFlight.refuseOthers(getRuntimeContext());
     joiner.open(getRuntimeContext(), DefaultOpenContext.INSTANCE);
     boolean reuse = getExecutionConfig().isObjectReuseEnabled();
     copier = reuse ? getOperatorConfig().getTypeSerializerIn(0, getUserCodeClassloader()) : null;
