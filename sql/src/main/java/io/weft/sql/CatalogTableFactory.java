@@ -6,9 +6,6 @@ import java.util.Map;
 import java.util.WeakHashMap;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.Catalog;
-import org.apache.flink.table.catalog.CatalogTable;
-import org.apache.flink.table.catalog.ResolvedCatalogTable;
-import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
@@ -42,16 +39,14 @@ public final class CatalogTableFactory extends UncheckedFactory {
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    Catalog catalog = catalogOf(context);
-    return ((DynamicTableSourceFactory) catalog.getFactory().orElseThrow())
-        .createDynamicTableSource(asIn(catalog, context));
+    return ((DynamicTableSourceFactory) catalogOf(context).getFactory().orElseThrow())
+        .createDynamicTableSource(context);
   }
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    Catalog catalog = catalogOf(context);
-    return ((DynamicTableSinkFactory) catalog.getFactory().orElseThrow())
-        .createDynamicTableSink(asIn(catalog, context));
+    return ((DynamicTableSinkFactory) catalogOf(context).getFactory().orElseThrow())
+        .createDynamicTableSink(context);
   }
 
   private static Catalog catalogOf(Context context) {
@@ -70,29 +65,5 @@ public final class CatalogTableFactory extends UncheckedFactory {
               context.getObjectIdentifier().asSummaryString(), IDENTIFIER));
     }
     return catalog;
-  }
-
-  /** The catalog's own table, with the options that the plan has, hints included. */
-  private static Context asIn(Catalog catalog, Context context) {
-    ResolvedCatalogTable planned = context.getCatalogTable();
-    try {
-      CatalogTable current =
-          (CatalogTable) catalog.getTable(context.getObjectIdentifier().toObjectPath());
-      if (!current.getUnresolvedSchema().getColumns().stream()
-          .map(column -> column.getName())
-          .toList()
-          .equals(planned.getResolvedSchema().getColumnNames())) {
-        throw new ValidationException(
-            "Cannot use the plan for "
-                + context.getObjectIdentifier().asSummaryString()
-                + ": its columns have changed since. Compile the plan again.");
-      }
-      return describing(
-          context,
-          new ResolvedCatalogTable(
-              current.copy(planned.getOptions()), planned.getResolvedSchema()));
-    } catch (TableNotExistException e) {
-      throw new ValidationException(e.getMessage(), e);
-    }
   }
 }

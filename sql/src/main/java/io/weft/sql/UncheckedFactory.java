@@ -1,7 +1,10 @@
 package io.weft.sql;
 
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
@@ -23,8 +26,22 @@ public abstract class UncheckedFactory
     return Set.of();
   }
 
-  protected static Map<String, String> optionsOf(Context context) {
-    return context.getCatalogTable().getOptions();
+  /**
+   * The table's options. A compiled plan's password gives way to the one that the table has now for
+   * the same server and user, so a plan need not hold a real one, and outlives a change of it.
+   */
+  public static Map<String, String> optionsOf(Context context) {
+    Map<String, String> planned = context.getCatalogTable().getOptions();
+    Map<String, String> current = context.getEnrichmentOptions();
+    String password = current.get("password");
+    if (password == null
+        || !Stream.of("url", "endpoint", "username")
+            .allMatch(key -> Objects.equals(planned.get(key), current.get(key)))) {
+      return planned;
+    }
+    Map<String, String> options = new HashMap<>(planned);
+    options.put("password", password);
+    return options;
   }
 
   /** The same context for another description of the table. */

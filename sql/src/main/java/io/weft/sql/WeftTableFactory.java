@@ -1,13 +1,20 @@
 package io.weft.sql;
 
 import io.weft.paimon.WideLayout;
+import io.weft.sink.WideWriter;
 import io.weft.sql.module.Interceptor;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.paimon.CoreOptions;
 import org.apache.paimon.CoreOptions.MergeEngine;
 import org.apache.paimon.flink.DataCatalogTable;
 import org.apache.paimon.flink.FlinkTableFactory;
@@ -25,13 +32,14 @@ final class WeftTableFactory extends FlinkTableFactory {
   }
 
   @Override
-  public DynamicTableSource createDynamicTableSource(Context context) {
+  public DynamicTableSource createDynamicTableSource(Context given) {
     String connector =
-        context.getCatalogTable().getOptions().getOrDefault(FactoryUtil.CONNECTOR.key(), "paimon");
-    if (context.isTemporary() && !connector.equals("paimon")) {
+        given.getCatalogTable().getOptions().getOrDefault(FactoryUtil.CONNECTOR.key(), "paimon");
+    if (given.isTemporary() && !connector.equals("paimon")) {
       // When the planner merges two scans of a temporary table, it asks the catalog's factory.
-      return new Interceptor().createDynamicTableSource(context);
+      return new Interceptor().createDynamicTableSource(given);
     }
+    Context context = rejoined(given);
     if (checkIsWide(context)) {
       DataTableSource paimon = openWide(context);
       return new WideTableSource((FileStoreTable) paimon.getTable(), paimon.isUnbounded(), context);
@@ -46,8 +54,10 @@ final class WeftTableFactory extends FlinkTableFactory {
   }
 
   @Override
-  public DynamicTableSink createDynamicTableSink(Context context) {
+  public DynamicTableSink createDynamicTableSink(Context given) {
+    Context context = rejoined(given);
     if (checkIsWide(context)) {
+      checkBackfillIsKept(context);
       return new WideTableSink((FileStoreTable) openWide(context).getTable(), context);
     }
     DynamicTableSink sink = super.createDynamicTableSink(context);
@@ -57,6 +67,48 @@ final class WeftTableFactory extends FlinkTableFactory {
             && table.coreOptions().mergeEngine() == MergeEngine.PARTIAL_UPDATE
         ? new PartialUpdateTableSink(table, context)
         : sink;
+  }
+
+  /**
+   * A compiled plan has only a description of its table. This is the catalog's table with the
+   * plan's options, which include a scan's hints, except for those that say how the files lie now.
+   */
+  private Context rejoined(Context context) {
+    ResolvedCatalogTable planned = context.getCatalogTable();
+    Map<String, String> options = new HashMap<>(planned.getOptions());
+    if (planned.getOrigin() instanceof DataCatalogTable
+        || !CatalogTableFactory.IDENTIFIER.equals(options.get(FactoryUtil.CONNECTOR.key()))) {
+      return context;
+    }
+    DataCatalogTable current = declared(context);
+    for (String key : List.of(CoreOptions.PATH.key(), CoreOptions.BUCKET.key())) {
+      options.compute(key, (_, _) -> current.getOptions().get(key));
+    }
+    return UncheckedFactory.describing(
+        context, new ResolvedCatalogTable(current.copy(options), planned.getResolvedSchema()));
+  }
+
+  /**
+   * Flink leaves an insert's hints out of a compiled plan, where history would then overwrite live
+   * rows. Only the stack tells a connector that a plan is being compiled.
+   */
+  private void checkBackfillIsKept(Context context) {
+    String key = WideWriter.BACKFILL.key();
+    String asked = context.getCatalogTable().getOptions().get(key);
+    if (!Objects.equals(asked, declared(context).table().options().get(key))
+        && StackWalker.getInstance()
+            .walk(
+                frames ->
+                    frames.anyMatch(
+                        f ->
+                            f.getClassName().endsWith(".PlannerBase")
+                                && f.getMethodName().equals("compilePlan")))) {
+      throw new ValidationException(
+          String.format(
+              "Cannot compile a plan with the hint '%s' on %s: Flink leaves an insert's hints out of"
+                  + " the plan. Run the insert without compiling it.",
+              key, context.getObjectIdentifier().asSummaryString()));
+    }
   }
 
   private static boolean checkIsWide(Context context) {

@@ -20,6 +20,7 @@ import io.weft.clickhouse.write.Delivery;
 import io.weft.clickhouse.write.Limits;
 import io.weft.clickhouse.write.Routing;
 import io.weft.core.option.OptionValues;
+import io.weft.sql.UncheckedFactory;
 import io.weft.sql.clickhouse.ClickHouseOptions.Guarantee;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -50,8 +51,7 @@ record Declaration(
   static Declaration of(DynamicTableFactory.Context context) {
     Configuration options =
         ClickHouseOptions.read(
-            context.getObjectIdentifier().asSummaryString(),
-            context.getCatalogTable().getOptions());
+            context.getObjectIdentifier().asSummaryString(), UncheckedFactory.optionsOf(context));
     TableName name = TableName.parse(options.get(TABLE_NAME));
     List<Survey> shards = new ArrayList<>();
     for (Server server : ClickHouseOptions.shards(options)) {
