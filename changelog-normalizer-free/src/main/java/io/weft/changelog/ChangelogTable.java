@@ -34,9 +34,13 @@ public interface ChangelogTable {
   /**
    * Hands the log to Flink's planner. That also asks a lookup's table for a scan, so the log is
    * planned, and may be refused, only when one is built.
+   *
+   * @param uid the user's. Where the planner generates uids, it replaces this with its own.
    */
   default ScanTableSource.ScanRuntimeProvider changelogScan(
-      @Nullable WatermarkStrategy<RowData> watermarks, @Nullable Integer parallelism) {
+      @Nullable WatermarkStrategy<RowData> watermarks,
+      @Nullable Integer parallelism,
+      @Nullable String uid) {
     return new DataStreamScanProvider() {
       @Override
       public DataStream<RowData> produceDataStream(
@@ -47,7 +51,7 @@ public interface ChangelogTable {
                 ChangelogSource.of(log),
                 watermarks == null ? WatermarkStrategy.noWatermarks() : watermarks,
                 "WeftChangelog[" + log.name() + "]");
-        context.generateUid("weft-changelog").ifPresent(changes::uid);
+        Optional.ofNullable(uid).ifPresent(changes::uid);
         return changes;
       }
 

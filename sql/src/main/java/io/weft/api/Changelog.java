@@ -1,7 +1,9 @@
 package io.weft.api;
 
 import io.weft.changelog.ChangelogSource;
+import io.weft.core.state.Uids;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
@@ -16,6 +18,7 @@ import org.apache.flink.table.runtime.typeutils.ExternalTypeInfo;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.utils.TypeConversions;
 import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table's complete changelog, for DataStream: its rows, then every change with its true
@@ -30,19 +33,21 @@ import org.apache.flink.types.Row;
  */
 public final class Changelog {
   private final Selection selection;
+  private final @Nullable String uid;
 
-  private Changelog(Selection selection) {
+  private Changelog(Selection selection, @Nullable String uid) {
     this.selection = selection;
+    this.uid = uid;
   }
 
   /** All stored columns and rows of the table at {@code path}, which is written as in SQL. */
   public static Changelog of(TableEnvironment tables, String path) {
-    return new Changelog(Selection.all(tables, path));
+    return new Changelog(Selection.all(tables, path), null);
   }
 
   /** Emits only these columns, in this order, and nothing for a change to the others. */
   public Changelog select(String... columns) {
-    return new Changelog(selection.select(List.of(columns)));
+    return new Changelog(selection.select(List.of(columns)), uid);
   }
 
   /**
@@ -50,17 +55,22 @@ public final class Changelog {
    * crosses it becomes an insert or a delete. The store must be able to apply it exactly.
    */
   public Changelog where(String condition) {
-    return new Changelog(selection.where(condition));
+    return new Changelog(selection.where(condition), uid);
   }
 
   /** The same for a Table API expression. */
   public Changelog where(Expression condition) {
-    return new Changelog(selection.where(condition));
+    return new Changelog(selection.where(condition), uid);
   }
 
   /** Sets a table option, such as where to start, as an {@code OPTIONS} hint does. */
   public Changelog option(String key, String value) {
-    return new Changelog(selection.option(key, value));
+    return new Changelog(selection.option(key, value), uid);
+  }
+
+  /** Names the source that {@link #rows} adds, so that its state restores into a changed job. */
+  public Changelog uid(String uid) {
+    return new Changelog(selection, uid);
   }
 
   /**
@@ -77,10 +87,16 @@ public final class Changelog {
    */
   public DataStream<Row> rows(StreamExecutionEnvironment env) {
     DataType type = TypeConversions.fromLogicalToDataType(selection.columns());
-    return env.fromSource(
-            source(), WatermarkStrategy.noWatermarks(), "Changelog " + selection.origin().name())
-        .map(new ToRow(RowRowConverter.create(type)), ExternalTypeInfo.of(type))
-        .name("ToRow");
+    DataStream<RowData> changes =
+        env.fromSource(
+            source(), WatermarkStrategy.noWatermarks(), "Changelog " + selection.origin().name());
+    Optional.ofNullable(uid).ifPresent(changes.getTransformation()::setUid);
+    return Uids.under(uid)
+        .give(
+            changes,
+            changes
+                .map(new ToRow(RowRowConverter.create(type)), ExternalTypeInfo.of(type))
+                .name("ToRow"));
   }
 
   private static final class ToRow extends RichMapFunction<RowData, Row> {

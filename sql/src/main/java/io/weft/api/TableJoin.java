@@ -39,6 +39,7 @@ public final class TableJoin {
   private final Map<String, String> keys = new LinkedHashMap<>();
   private List<String> identity;
   private @Nullable Duration retention;
+  private @Nullable String uid;
   private boolean left;
 
   TableJoin(LookupTable dimension, StreamTableEnvironment tables, Table facts) {
@@ -75,6 +76,11 @@ public final class TableJoin {
     return with(next -> next.left = true);
   }
 
+  /** Names the operator that has the join's state, so that it restores into a changed job. */
+  public TableJoin uid(String uid) {
+    return with(next -> next.uid = uid);
+  }
+
   /** The facts' columns, then the selected ones. It has no time attribute. */
   public Table toTable() {
     RowType factType = (RowType) facts.getResolvedSchema().toSourceRowDataType().getLogicalType();
@@ -101,6 +107,7 @@ public final class TableJoin {
             .<Row>apply(
                 (fact, row) -> Row.join(fact, row == null ? nulls : row),
                 ExternalTypeInfo.of(result));
+    Optional.ofNullable(uid).ifPresent(joined.getTransformation()::setUid);
     return tables.fromChangelogStream(
         joined,
         Schema.newBuilder().build(),
@@ -173,6 +180,7 @@ public final class TableJoin {
     next.keys.putAll(keys);
     next.identity = identity;
     next.retention = retention;
+    next.uid = uid;
     next.left = left;
     change.accept(next);
     return next;

@@ -1,6 +1,7 @@
 package io.weft.api;
 
 import io.weft.core.port.Patch;
+import io.weft.core.state.Uids;
 import io.weft.sink.Insert;
 import io.weft.sink.WriteTarget;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Merges typed streams into one wide table, through the operators that SQL's inserts use.
@@ -31,47 +33,60 @@ public final class WideSink {
   private final Origin origin;
   private final Map<String, String> options;
   private final List<Input<?>> inputs;
+  private final @Nullable String uid;
 
   private record Input<T>(DataStream<T> records, Mapping<T> mapping) {}
 
-  private WideSink(Origin origin, Map<String, String> options, List<Input<?>> inputs) {
+  private WideSink(
+      Origin origin, Map<String, String> options, List<Input<?>> inputs, @Nullable String uid) {
     this.origin = origin;
     this.options = options;
     this.inputs = inputs;
+    this.uid = uid;
   }
 
   /** The table with {@code weft.join} at {@code path}, which is written as in SQL. */
   public static WideSink into(TableEnvironment tables, String path) {
-    return new WideSink(new Origin(tables, path), Map.of(), List.of());
+    return new WideSink(new Origin(tables, path), Map.of(), List.of(), null);
   }
 
   /** Sets a table option, as an {@code OPTIONS} hint does. */
   public WideSink option(String key, String value) {
     Map<String, String> all = new HashMap<>(options);
     all.put(key, value);
-    return new WideSink(origin, Map.copyOf(all), inputs);
+    return new WideSink(origin, Map.copyOf(all), inputs, uid);
   }
 
   /** Adds a stream, whose mapping names the key and whole groups. */
   public <T> WideSink add(DataStream<T> records, Mapping<T> mapping) {
     List<Input<?>> all = new ArrayList<>(inputs);
     all.add(new Input<>(records, mapping));
-    return new WideSink(origin, options, List.copyOf(all));
+    return new WideSink(origin, options, List.copyOf(all), uid);
+  }
+
+  /**
+   * Gives each operator of the writer a uid that starts with this one, so that its state restores
+   * into a changed job. A uid on the result of {@link #write} names only the last, which has none.
+   */
+  public WideSink uid(String uid) {
+    return new WideSink(origin, options, inputs, uid);
   }
 
   /** Adds one writer for all the streams to their job. */
   public DataStreamSink<?> write() {
     WriteTarget target = origin.sink(options);
-    return target.writeAll(
+    Uids uids = Uids.under(uid);
+    DataStream<Patch> all =
         inputs.stream()
-            .<DataStream<Patch>>map(input -> patches(input, target))
+            .<DataStream<Patch>>map(input -> uids.give(input.records, patches(input, target)))
             .reduce(DataStream::union)
             .orElseThrow(
                 () ->
                     new ValidationException(
                         "Cannot write no stream to "
                             + origin.name()
-                            + ". Call add(stream, mapping).")));
+                            + ". Call add(stream, mapping)."));
+    return uids.give(all, target.writeAll(all));
   }
 
   private <T> DataStream<Patch> patches(Input<T> input, WriteTarget target) {

@@ -3,6 +3,7 @@ package io.weft.sql;
 import io.weft.changelog.ChangelogTable;
 import io.weft.changelog.derive.DerivedLog;
 import io.weft.core.port.ChangeLog;
+import io.weft.core.state.Uids;
 import io.weft.core.store.Limits;
 import io.weft.lookup.Dimension;
 import io.weft.lookup.DimensionSource;
@@ -82,7 +83,10 @@ class WeftTableSource extends DataTableSource implements DimensionSource, Change
       return super.getLookupRuntimeProvider(lookup);
     }
     planned = dimension().lookup(lookup);
-    return LookupProviders.of(planned, context.getConfiguration());
+    // Paimon's savepoints of such a lookup hold rows that only the asynchronous operator restores.
+    return options.get(FlinkConnectorOptions.LOOKUP_ASYNC)
+        ? LookupProviders.preferringAsync(planned, context.getConfiguration())
+        : LookupProviders.of(planned, context.getConfiguration());
   }
 
   @Override
@@ -103,7 +107,10 @@ class WeftTableSource extends DataTableSource implements DimensionSource, Change
   @Override
   public ScanRuntimeProvider getScanRuntimeProvider(ScanContext scan) {
     return unbounded && hasChangelog()
-        ? changelogScan(watermarkStrategy, options.get(FlinkConnectorOptions.SCAN_PARALLELISM))
+        ? changelogScan(
+            watermarkStrategy,
+            options.get(FlinkConnectorOptions.SCAN_PARALLELISM),
+            Uids.ofSource(tableIdentifier, table.options()).orElse(null))
         : super.getScanRuntimeProvider(scan);
   }
 

@@ -2,6 +2,7 @@ package io.weft.sql;
 
 import io.weft.core.group.WideTable;
 import io.weft.core.port.Patch;
+import io.weft.core.state.Uids;
 import io.weft.paimon.WideLayout;
 import io.weft.paimon.write.PaimonPatchSink;
 import io.weft.sink.Insert;
@@ -16,13 +17,13 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.api.TableException;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
 import org.apache.flink.table.connector.sink.abilities.SupportsTargetColumnWriting;
 import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableFactory;
-import org.apache.paimon.flink.PaimonDataStreamSinkProvider;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.sink.BatchTableCommit;
 
@@ -62,17 +63,17 @@ final class WideTableSink
 
   @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(Context runtime) {
-    return new PaimonDataStreamSinkProvider(
-        this::write, context.getObjectIdentifier().asSummaryString(), table);
+    return (DataStreamSinkProvider) (planner, rows) -> write(rows, Uids.of(planner));
   }
 
-  private DataStreamSink<?> write(DataStream<RowData> rows) {
-    DataStream<Patch> patches = patches(rows, insert);
+  private DataStreamSink<?> write(DataStream<RowData> rows, Uids uids) {
+    DataStream<Patch> patches = uids.give(rows, patches(rows, insert));
     String id = PartialUpdateTableSink.physicalId(table);
     Map<String, String> options = table.options();
     return SharedWriter.find(rows.getExecutionEnvironment(), id)
         .<DataStreamSink<?>>map(writer -> writer.add(patches, wide.name(), options))
-        .orElseGet(() -> SharedWriter.start(patches, id, options, this::writeAll));
+        .orElseGet(
+            () -> SharedWriter.start(patches, id, options, all -> uids.give(all, writeAll(all))));
   }
 
   @Override

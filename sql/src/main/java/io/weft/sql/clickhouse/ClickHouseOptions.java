@@ -6,6 +6,7 @@ import io.weft.clickhouse.server.Server;
 import io.weft.clickhouse.write.Limits;
 import io.weft.clickhouse.write.Routing;
 import io.weft.core.option.OptionValues;
+import io.weft.core.state.Uids;
 import io.weft.sql.WeftOptions;
 import java.time.Duration;
 import java.util.List;
@@ -106,6 +107,7 @@ final class ClickHouseOptions {
           DELETED_COLUMN,
           ROUTING,
           SHARD_KEY,
+          Uids.SINK_SUFFIX,
           FactoryUtil.SINK_PARALLELISM);
 
   private static final Pattern ADDRESS =

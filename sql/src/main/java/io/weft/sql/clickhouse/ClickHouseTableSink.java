@@ -1,10 +1,19 @@
 package io.weft.sql.clickhouse;
 
 import io.weft.clickhouse.encode.Layout;
+import io.weft.core.state.Uids;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.api.config.ExecutionConfigOptions.UidGeneration;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.abilities.SupportsPartitioning;
@@ -22,10 +31,17 @@ final class ClickHouseTableSink
   private @Nullable Declaration declared;
   private List<String> listed = List.of();
   private List<String> constant = List.of();
+
+  /**
+   * The planner says so neither in batch mode, which has only inserts, nor for a compiled plan,
+   * which must then pass the stricter checks.
+   */
   private boolean updating;
 
   ClickHouseTableSink(DynamicTableFactory.Context context) {
     this.context = context;
+    updating =
+        context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH;
   }
 
   @Override
@@ -59,21 +75,39 @@ final class ClickHouseTableSink
                 .writer(layout, rows, updating)
                 .attach(
                     rows,
-                    provider.generateUid("clickhouse").orElseGet(this::uid),
+                    uid(provider, rows.getExecutionEnvironment()),
                     declared().options().get(FactoryUtil.SINK_PARALLELISM));
   }
 
+  private @Nullable String uid(ProviderContext planner, StreamExecutionEnvironment job) {
+    Optional<String> asked =
+        Uids.ofWriter(context.getObjectIdentifier(), declared().options().toMap())
+            .or(() -> planner.generateUid("clickhouse"));
+    UidGeneration generation =
+        context.getConfiguration().get(ExecutionConfigOptions.TABLE_EXEC_UID_GENERATION);
+    return asked.isPresent() || generation == UidGeneration.DISABLED
+        ? asked.orElse(null)
+        : usualUid(job);
+  }
+
   /**
-   * Outlives changes to the query and the options. The planner gives inserts that agree in all this
-   * one sink.
+   * Outlives changes to the query and the options. Inserts that agree in all this, and that the
+   * planner gives a sink each, are numbered.
    */
-  private String uid() {
-    return "weft-clickhouse %s %s %s %s"
-        .formatted(
-            context.getObjectIdentifier().asSummaryString(),
-            declared().table().name(),
-            listed,
-            updating ? "changes" : "inserts");
+  private String usualUid(StreamExecutionEnvironment job) {
+    String first =
+        "weft-clickhouse %s %s %s %s"
+            .formatted(
+                context.getObjectIdentifier().asSummaryString(),
+                declared().table().name(),
+                listed,
+                updating ? "changes" : "inserts");
+    List<String> taken = job.getTransformations().stream().map(Transformation::getUid).toList();
+    String uid = first;
+    for (int number = 2; taken.contains(uid); number++) {
+      uid = first + " " + number;
+    }
+    return uid;
   }
 
   private Declaration declared() {

@@ -80,6 +80,10 @@ final class ForeignScans {
         (ids, env) -> {
           DataStream<RowData> rows =
               read(whole, table.id().asSummaryString(), InternalTypeInfo.of(given), ids, env);
+          // The planner gives its uid to the last operator, but the state is in this one.
+          if (rows.getTransformation().getUid() == null) {
+            ids.generateUid("scan").ifPresent(rows.getTransformation()::setUid);
+          }
           var projected =
               rows.<RowData>map(
                   row -> ProjectedRowData.from(positions).replaceRow(row),

@@ -2,6 +2,7 @@ package io.weft.sql.postgres;
 
 import static org.apache.flink.configuration.ConfigOptions.key;
 
+import io.weft.core.state.Uids;
 import io.weft.lookup.Policies;
 import io.weft.postgres.log.LogOptions;
 import io.weft.postgres.write.WriteMode;
@@ -146,7 +147,8 @@ public final class PostgresOptions {
                   RETRY_TIMEOUT,
                   ON_CONFLICT,
                   DELETE_STRATEGY,
-                  CREATE_PARTITIONS),
+                  CREATE_PARTITIONS,
+                  Uids.SOURCE_SUFFIX),
               COUNTS,
               Policies.FLINK_OPTIONS)
           .<ConfigOption<?>>flatMap(List::stream)

@@ -8,6 +8,7 @@ import io.weft.core.group.GroupOptions;
 import io.weft.core.group.PlainTable;
 import io.weft.core.group.WideTable;
 import io.weft.core.port.Patch;
+import io.weft.core.state.Uids;
 import io.weft.postgres.table.DeclaredTable;
 import io.weft.postgres.write.PostgresWriter;
 import io.weft.postgres.write.WriteMode;
@@ -143,7 +144,10 @@ final class PostgresTableSink
     Insert insert = insert();
     PostgresWriter store = new PostgresWriter(declared.table(), insert.table(), mode);
     return (DataStreamSinkProvider)
-        (provider, rows) -> write(DirectWriter.patches(rows, insert), store);
+        (planner, rows) -> {
+          Uids uids = Uids.of(planner);
+          return write(uids.give(rows, DirectWriter.patches(rows, insert)), store, uids);
+        };
   }
 
   @Override
@@ -171,7 +175,7 @@ final class PostgresTableSink
   }
 
   /** Inserts share a writer where they would build the same one, which saves connections. */
-  private DataStreamSink<?> write(DataStream<Patch> patches, PostgresWriter store) {
+  private DataStreamSink<?> write(DataStream<Patch> patches, PostgresWriter store, Uids uids) {
     Map<String, String> options = declared.options().toMap();
     String id = store.table() + " " + new TreeMap<>(options);
     return SharedWriter.find(patches.getExecutionEnvironment(), id)
@@ -182,7 +186,10 @@ final class PostgresTableSink
                     patches,
                     id,
                     options,
-                    all -> DirectWriter.write(all, store.table(), store, declared.options())));
+                    all ->
+                        uids.give(
+                            all,
+                            DirectWriter.write(all, store.table(), store, declared.options()))));
   }
 
   @Override

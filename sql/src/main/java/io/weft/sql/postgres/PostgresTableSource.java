@@ -2,6 +2,7 @@ package io.weft.sql.postgres;
 
 import io.weft.changelog.ChangelogTable;
 import io.weft.core.port.ChangeLog;
+import io.weft.core.state.Uids;
 import io.weft.lookup.Dimension;
 import io.weft.lookup.DimensionSource;
 import io.weft.lookup.LookupOptions;
@@ -143,7 +144,11 @@ final class PostgresTableSource
     Integer parallelism = declared.options().get(FactoryUtil.SOURCE_PARALLELISM);
     return isBatch()
         ? InputFormatProvider.of(query().scan(limit), parallelism)
-        : changelogScan(watermarks, parallelism);
+        : changelogScan(
+            watermarks,
+            parallelism,
+            Uids.ofSource(declared.context().getObjectIdentifier(), declared.options().toMap())
+                .orElse(null));
   }
 
   @Override

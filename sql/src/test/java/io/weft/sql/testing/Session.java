@@ -2,18 +2,23 @@ package io.weft.sql.testing;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.util.TestStreamEnvironment;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.Schema;
-import org.apache.flink.table.api.StatementSet;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.bridge.java.StreamStatementSet;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.api.bridge.java.internal.StreamTableEnvironmentImpl;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 
@@ -74,6 +79,11 @@ public final class Session {
     return watch(statementSet(inserts).execute());
   }
 
+  /** Starts any other statement that is a job, such as {@code EXECUTE PLAN}. */
+  public Job submit(String statement) {
+    return watch(tables.executeSql(statement));
+  }
+
   /** Calls a procedure, whose job runs on the tests' cluster, and returns its one row. */
   public String call(String procedure) {
     TestStreamEnvironment.setAsContext(Cluster.FLINK, 1);
@@ -121,6 +131,24 @@ public final class Session {
         .explain(ExplainDetail.CHANGELOG_MODE, ExplainDetail.JSON_EXECUTION_PLAN);
   }
 
+  /** The DataStream environment beneath this session. */
+  public StreamExecutionEnvironment environment() {
+    return ((StreamTableEnvironmentImpl) tables).execEnv();
+  }
+
+  /** The uids in a job of these inserts and all that the environment has. Fails if two clash. */
+  public List<String> uids(String... inserts) {
+    if (inserts.length > 0) {
+      statementSet(inserts).attachAsDataStream();
+    }
+    StreamGraph graph = environment().getStreamGraph();
+    graph.getJobGraph();
+    return graph.getStreamNodes().stream()
+        .map(StreamNode::getTransformationUID)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
   /** Declares a temporary table of {@code columns} that reads the returned script. */
   public Script script(String name, String columns, Script.Mode mode) {
     Script script = new Script(mode);
@@ -130,8 +158,8 @@ public final class Session {
     return script;
   }
 
-  private StatementSet statementSet(String... inserts) {
-    StatementSet set = tables.createStatementSet();
+  private StreamStatementSet statementSet(String... inserts) {
+    StreamStatementSet set = tables.createStatementSet();
     for (String insert : inserts) {
       set.addInsertSql(insert);
     }

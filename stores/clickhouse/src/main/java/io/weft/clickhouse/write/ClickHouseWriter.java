@@ -37,11 +37,11 @@ public record ClickHouseWriter(
   /**
    * Adds the sink to a job.
    *
-   * @param uid of the operator that has the state
+   * @param uid of the operator that has the state; null for none
    * @param parallelism null for that of {@code rows}
    */
   public DataStreamSink<?> attach(
-      DataStream<RowData> rows, String uid, @Nullable Integer parallelism) {
+      DataStream<RowData> rows, @Nullable String uid, @Nullable Integer parallelism) {
     DataStream<RowData> dealt = rows;
     if (isKeyed()) {
       // As keyBy deals, but with no keyed state backend to start.
@@ -55,11 +55,13 @@ public record ClickHouseWriter(
               new PartitionTransformation<>(rows.getTransformation(), byKey));
     }
     DataStream<Void> written =
-        dealt
-            .transform(
-                "WeftWrite[" + layout.table().name() + "]", Types.VOID, new WriteOperator(this))
-            .uid(uid);
-    DataStreamSink<Void> end = written.sinkTo(new DiscardingSink<>()).name("end").uid(uid + " end");
+        dealt.transform(
+            "WeftWrite[" + layout.table().name() + "]", Types.VOID, new WriteOperator(this));
+    DataStreamSink<Void> end = written.sinkTo(new DiscardingSink<>()).name("end");
+    if (uid != null) {
+      written.getTransformation().setUid(uid);
+      end.uid(uid + " end");
+    }
     int subtasks = parallelism == null ? rows.getParallelism() : parallelism;
     boolean configured = parallelism != null || rows.getTransformation().isParallelismConfigured();
     written.getTransformation().setParallelism(subtasks, configured);
