@@ -67,8 +67,7 @@ final class HeapStore implements RowStore, RecordMap.Publisher {
 
   @Override
   public List<RowData> find(Key key) {
-    view.guess(key);
-    return rowsOf(key);
+    return view.expect(key) ? rowsOf(key) : Collections.emptyList();
   }
 
   @Override

@@ -13,6 +13,9 @@ import java.io.IOException;
  *
  * <p>It is a guess and no more. A row that has been changed since lies elsewhere, and is found at
  * the usual cost.
+ *
+ * <p>Beside each run's place is a Bloom filter of the keys that hash to the run, so about 19 of 20
+ * misses never wait for main memory. The writer sets a key's bits before a view shows the key.
  */
 final class Lookahead {
   /** Smaller tables stay in the processor's caches, where guessing only costs. */
@@ -23,12 +26,14 @@ final class Lookahead {
 
   private final int slots;
 
-  /** For each run of slots, the address of its first record. */
-  private final int[] starts;
+  /** Two numbers for each run of slots: the address of its first record, and its filter. */
+  private final int[] runs;
 
-  private Lookahead(int slots) {
+  private Lookahead(int slots, Budget budget) {
+    int length = 2 * ((slots >> RUN_BITS) + 2);
+    budget.reserveResident((long) length * Integer.BYTES);
     this.slots = slots;
-    this.starts = new int[(slots >> RUN_BITS) + 2];
+    this.runs = new int[length];
   }
 
   /** Whether it pays, and a second copy of the records leaves room for other tables. */
@@ -40,10 +45,9 @@ final class Lookahead {
   /** Moves every record of an index that no reader has seen yet. */
   static Lookahead arrange(Index index, Arena arena, Budget budget, int threads)
       throws IOException {
-    budget.reserveResident((long) (index.length() >> RUN_BITS) * Integer.BYTES);
-    Lookahead lookahead = new Lookahead(index.length());
+    Lookahead lookahead = new Lookahead(index.length(), budget);
     Page[] old = arena.pages();
-    long runs = lookahead.starts.length;
+    long runs = lookahead.runs.length / 2;
     Workers.run(
         threads,
         worker ->
@@ -54,6 +58,10 @@ final class Lookahead {
                 old,
                 arena.newTail()));
     arena.drop(old);
+    for (int slot = 0; slot < index.length(); slot++) {
+      // An empty slot adds the hash 0, which costs less than a branch.
+      lookahead.add(Index.hashOf(index.get(slot)));
+    }
     return lookahead;
   }
 
@@ -72,27 +80,47 @@ final class Lookahead {
         int address = Index.addressOf(index.get(taken[i]));
         old[Page.numberOf(address)].warm(Page.offsetOf(address));
       }
-      starts[run] = last;
+      runs[2 * run] = last;
       for (int i = 0; i < count; i++) {
         long entry = index.get(taken[i]);
         int address = Index.addressOf(entry);
         last = tail.copy(old[Page.numberOf(address)], Page.offsetOf(address));
         index.replace(taken[i], Index.entry(Index.hashOf(entry), last));
-        starts[run] = i == 0 ? last : starts[run];
+        runs[2 * run] = i == 0 ? last : runs[2 * run];
       }
       Workers.checkInterrupt();
     }
   }
 
-  /** Starts to read the memory around the place where the key's record was put. */
-  void warm(Key key, Page[] pages) {
-    int slot = Key.spread(key.hash(), slots);
-    int start = starts[slot >> RUN_BITS];
-    int next = starts[(slot >> RUN_BITS) + 1];
+  void add(int hash) {
+    runs[2 * (slotOf(hash) >> RUN_BITS) + 1] |= bitsOf(hash);
+  }
+
+  /**
+   * Whether the key may be here. If so, starts to read around the place where its record was put.
+   */
+  boolean expect(int hash, Page[] pages) {
+    int slot = slotOf(hash);
+    int at = 2 * (slot >> RUN_BITS);
+    if ((bitsOf(hash) & ~runs[at + 1]) != 0) {
+      return false;
+    }
+    int start = runs[at];
+    int next = runs[at + 2];
     boolean samePage = Page.numberOf(start) == Page.numberOf(next);
     int guess =
         samePage ? start + (((next - start) * ((slot & (RUN - 1)) + 1)) >> RUN_BITS) : start;
     Page.warm(pages, guess, -2 * Page.LINE);
     Page.warm(pages, guess, 0);
+    return true;
+  }
+
+  private int slotOf(int hash) {
+    return Key.spread(Index.entry(hash, 0), slots);
+  }
+
+  /** From the hash's low end, as its high end picks the run. */
+  private static int bitsOf(int hash) {
+    return 1 << hash | 1 << (hash >>> 5) | 1 << (hash >>> 10);
   }
 }

@@ -62,11 +62,9 @@ final class RecordMap {
       this.rowPages = rowPages;
     }
 
-    /** Starts to read where the key's record probably is. */
-    void guess(Key key) {
-      if (lookahead != null) {
-        lookahead.warm(key, pages);
-      }
+    /** Whether the key may have a record. If so, starts to read where that probably is. */
+    boolean expect(Key key) {
+      return lookahead == null || lookahead.expect(Index.hashOf(key), pages);
     }
 
     /**
@@ -162,6 +160,9 @@ final class RecordMap {
     } else {
       index.insert(entry);
       added += main.slotOf(key, arena) < 0 ? 1 : 0;
+      if (lookahead != null) {
+        lookahead.add(Index.hashOf(key));
+      }
     }
     return address;
   }

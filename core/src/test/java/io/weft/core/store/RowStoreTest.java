@@ -225,11 +225,14 @@ class RowStoreTest {
       for (int id = 0; id < count; id++) {
         if (id % 3 > 0) {
           store.remove(key(id));
+        } else {
+          put(store, FoundBy.PRIMARY_KEY, new Item(count + id, 0, "new"));
         }
       }
       store.commit();
 
       for (Item item : items) {
+        assertThat(store.find(key(count + item.id())).size()).isEqualTo(item.id() % 3 > 0 ? 0 : 1);
         List<Item> found = store.find(key(item.id())).stream().map(Item::of).toList();
         assertThat(found.equals(item.id() % 3 > 0 ? List.of() : List.of(item))).isTrue();
       }
