@@ -74,7 +74,7 @@ public record WideTable(
   }
 
   /** The type of the group's {@link Group#columns()}. */
-  public RowType groupType(Group group) {
+  RowType groupType(Group group) {
     return typeOf(group.columns());
   }
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Masks(Map<String, List<String>> counts) implements Serializable {
 
-  public static final Masks NONE = new Masks(Map.of());
+  static final Masks NONE = new Masks(Map.of());
 
   public static Masks of(WideTable table) {
     Map<String, List<String>> counts = new HashMap<>();

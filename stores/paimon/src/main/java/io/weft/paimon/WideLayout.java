@@ -74,12 +74,12 @@ public final class WideLayout {
   }
 
   /** The hidden column that counts an aggregating group's rows. */
-  public static String rowsColumn(Group group) {
+  static String rowsColumn(Group group) {
     return HIDDEN + "rows_" + group.name();
   }
 
   /** The hidden column that counts the values of a summed column that are not NULL. */
-  public static String countColumn(String summed) {
+  static String countColumn(String summed) {
     return HIDDEN + "count_" + summed;
   }
 

@@ -4,6 +4,7 @@ import io.weft.core.port.Buckets;
 import io.weft.core.port.ChangeSink;
 import io.weft.core.port.Commit;
 import io.weft.core.port.Delta;
+import io.weft.paimon.Snapshots;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -71,7 +72,7 @@ final class DeltaPlanner {
     List<Snapshot> snapshots = new ArrayList<>();
     Snapshot previous = start;
     for (long id = start.id() + 1; id <= commit.id(); id++) {
-      Snapshot snapshot = Version.snapshotOrNull(table, id);
+      Snapshot snapshot = Snapshots.find(table, id);
       if (snapshot == null) {
         return new Delta.Reset(commit, "snapshot " + id + " has expired");
       }

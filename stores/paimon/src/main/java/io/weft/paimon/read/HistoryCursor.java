@@ -5,6 +5,7 @@ import io.weft.core.port.Commit;
 import io.weft.core.port.RowSink;
 import io.weft.core.port.TableHistory;
 import io.weft.core.store.Budget;
+import io.weft.paimon.Snapshots;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
@@ -74,16 +75,16 @@ final class HistoryCursor implements TableHistory.Cursor {
   @Override
   public Optional<Commit> peek() throws IOException {
     table.snapshotManager().invalidateCache();
-    long latest = Objects.requireNonNullElse(table.snapshotManager().latestSnapshotId(), 0L);
+    long latest = Snapshots.latestId(table);
     if (latest == commit.id()) {
       return Optional.empty();
     }
     // The replica stands in for a snapshot that has expired, but not for one that was replaced.
-    Snapshot current = Version.snapshotOrNull(table, commit.id());
+    Snapshot current = Snapshots.find(table, commit.id());
     if (latest < commit.id() || (current != null && !Version.commitOf(current).equals(commit))) {
       throw lost(commit.id());
     }
-    next = Version.snapshotOrNull(table, commit.id() + 1);
+    next = Snapshots.find(table, commit.id() + 1);
     if (next == null) {
       throw lost(commit.id() + 1);
     }

@@ -4,6 +4,7 @@ import io.weft.core.port.Buckets;
 import io.weft.core.port.Commit;
 import io.weft.core.port.TableHistory;
 import io.weft.core.row.RowShape;
+import io.weft.paimon.Snapshots;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -78,7 +79,7 @@ record PaimonHistory(PaimonQuery query) implements TableHistory {
     Bookmark start = ScanOptions.start(table);
     Commit commit = new Commit(0, "", 0);
     if (start.snapshot() > 0) {
-      Snapshot snapshot = Version.snapshotOrNull(table, start.snapshot());
+      Snapshot snapshot = Snapshots.find(table, start.snapshot());
       if (snapshot == null) {
         throw new IOException(
             String.format(

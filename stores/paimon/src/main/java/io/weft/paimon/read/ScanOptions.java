@@ -1,5 +1,6 @@
 package io.weft.paimon.read;
 
+import io.weft.paimon.Snapshots;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Optional;
@@ -64,7 +65,7 @@ final class ScanOptions {
     }
     SnapshotManager snapshots = table.snapshotManager();
     snapshots.invalidateCache();
-    long latest = Objects.requireNonNullElse(snapshots.latestSnapshotId(), 0L);
+    long latest = Snapshots.latestId(table);
     if (options.scanTagName() != null) {
       return new Bookmark(table.tagManager().getOrThrow(options.scanTagName()).id(), true);
     }

@@ -6,8 +6,8 @@ import io.weft.core.port.ChangeSink;
 import io.weft.core.port.Commit;
 import io.weft.core.port.RowSink;
 import io.weft.core.port.TableFeed;
+import io.weft.paimon.Snapshots;
 import io.weft.paimon.WideLayout;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -109,16 +109,8 @@ final class Version {
 
   /** The commit's snapshot, unless it has expired or another has taken its id. */
   static @Nullable Snapshot find(PaimonQuery query, Commit commit) {
-    Snapshot snapshot = snapshotOrNull(query.table, commit.id());
+    Snapshot snapshot = Snapshots.find(query.table, commit.id());
     return snapshot != null && identityOf(snapshot).equals(commit.identity()) ? snapshot : null;
-  }
-
-  static @Nullable Snapshot snapshotOrNull(FileStoreTable table, long id) {
-    try {
-      return table.snapshotManager().tryGetSnapshot(id);
-    } catch (FileNotFoundException gone) {
-      return null;
-    }
   }
 
   Commit commit() {

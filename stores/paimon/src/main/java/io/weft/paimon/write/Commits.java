@@ -1,12 +1,11 @@
 package io.weft.paimon.write;
 
+import io.weft.paimon.Snapshots;
 import io.weft.paimon.read.Bucket;
-import java.io.FileNotFoundException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.paimon.CoreOptions;
@@ -44,16 +43,12 @@ final class Commits {
 
   /** The latest snapshot's id, or 0. */
   long latest() {
-    return Objects.requireNonNullElse(table.snapshotManager().latestSnapshotId(), 0L);
+    return Snapshots.latestId(table);
   }
 
   /** Null if it has expired. */
   @Nullable Snapshot find(long id) {
-    try {
-      return table.snapshotManager().tryGetSnapshot(id);
-    } catch (FileNotFoundException expired) {
-      return null;
-    }
+    return Snapshots.find(table, id);
   }
 
   /** The files that a commit added or removed. */
