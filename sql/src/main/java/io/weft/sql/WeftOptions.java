@@ -27,6 +27,7 @@ public final class WeftOptions {
               Stream.of(
                   GroupOptions.JOIN,
                   GroupOptions.REQUIRED,
+                  GroupOptions.ADD_TO_SUMS,
                   WideWriter.BUFFER_SIZE,
                   WideWriter.BACKFILL,
                   PostgresOptions.CREATE_TABLE,
@@ -51,11 +52,11 @@ public final class WeftOptions {
               LookupOptions.REFRESH_INTERVAL.key()));
     }
     if (!options.containsKey(GroupOptions.JOIN.key())) {
-      if (options.containsKey(GroupOptions.REQUIRED.key())) {
-        throw lacksJoin(table, GroupOptions.REQUIRED.key());
-      }
-      if (options.containsKey(WideWriter.BACKFILL.key())) {
-        throw lacksJoin(table, WideWriter.BACKFILL.key());
+      for (var option :
+          List.of(GroupOptions.REQUIRED, GroupOptions.ADD_TO_SUMS, WideWriter.BACKFILL)) {
+        if (options.containsKey(option.key())) {
+          throw lacksJoin(table, option.key());
+        }
       }
       for (Group group : GroupOptions.groups(options)) {
         if (group.order() == Group.Order.ARRIVAL) {

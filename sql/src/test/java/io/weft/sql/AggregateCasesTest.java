@@ -78,7 +78,8 @@ class AggregateCasesTest {
   /** Both jobs compact, and a sum would show any file that was lost or merged twice. */
   @Test
   void sumsAcrossJobsAndAPurge() {
-    String options = ", 'bucket' = '1', 'num-sorted-run.compaction-trigger' = '2'";
+    String options =
+        ", 'bucket' = '1', 'num-sorted-run.compaction-trigger' = '2', 'weft.sink.add-to-sums' = 'true'";
     Session sql = lake.streaming(1).execute(ddl("t", "INT", "sum", options));
     Script adds = sql.script("adds", "id INT, qty INT", Script.Mode.CDC);
     Script takes = sql.script("takes", "id INT, qty INT", Script.Mode.CDC);
@@ -145,7 +146,7 @@ class AggregateCasesTest {
                 "key (id=1) to default.total: the value of `qty` has more than 28 digits"),
             Map.entry(
                 "SELECT * FROM highest /*+ OPTIONS('fields.qty.aggregate-function' = 'min') */",
-                "what is stored depends on the function"),
+                "what is stored depends on it"),
             Map.entry(
                 "ALTER TABLE highest SET ('fields.qty.aggregate-function' = 'min')",
                 "fields.qty.aggregate-function"),

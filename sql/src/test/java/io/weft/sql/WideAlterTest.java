@@ -105,6 +105,7 @@ class WideAlterTest {
                 insert,
                 "ALTER TABLE t RENAME total TO paid",
                 "ALTER TABLE t RENAME n TO payments",
+                "ALTER TABLE t SET ('weft.sink.add-to-sums' = 'true')",
                 insert.replace("total, n", "paid, payments"));
     assertThat(sql.rows("SELECT id, paid, payments FROM t")).containsExactly("1, 6, 1");
     refuses(

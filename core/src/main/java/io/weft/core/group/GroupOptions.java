@@ -28,6 +28,13 @@ public final class GroupOptions {
               "With a left join: the groups that must be present, each named by its first"
                   + " sequence column, separated by commas.");
 
+  public static final ConfigOption<Boolean> ADD_TO_SUMS =
+      ConfigOptions.key("weft.sink.add-to-sums")
+          .booleanType()
+          .defaultValue(false)
+          .withDescription(
+              "Lets a job add to sums that already hold rows of another job or run. Set it only if none of its rows has been counted before.");
+
   static final String PREFIX = "fields.";
 
   private GroupOptions() {}

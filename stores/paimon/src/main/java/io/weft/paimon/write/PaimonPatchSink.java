@@ -41,10 +41,6 @@ public final class PaimonPatchSink implements PatchSink {
   private final boolean fixedBuckets;
   private final boolean backfill;
 
-  public PaimonPatchSink(FileStoreTable table) {
-    this(table, false);
-  }
-
   /** With {@code backfill}, patches lose every tie against those written without it. */
   public PaimonPatchSink(FileStoreTable table, boolean backfill) {
     this.backfill = backfill;
@@ -84,7 +80,7 @@ public final class PaimonPatchSink implements PatchSink {
             .name("WeftStamp");
     ParallelismUtils.forwardParallelism(rows, patches);
     if (fixedBuckets) {
-      return new Fixed(table).sinkFrom(rows);
+      return new Fixed(table, backfill).sinkFrom(rows);
     }
     // Bucket assigners must know their number, so the batch scheduler may not choose it.
     StreamExecutionEnvironment env = patches.getExecutionEnvironment();
@@ -92,32 +88,45 @@ public final class PaimonPatchSink implements PatchSink {
         rows.getParallelism() < 0 && !FlinkSink.isStreaming(env)
             ? AdaptiveParallelism.getDefaultMaxParallelism(env.getConfiguration(), env.getConfig())
             : rows.getParallelism();
-    return new Dynamic(table).build(rows, parallelism);
+    return new Dynamic(table, backfill).build(rows, parallelism);
+  }
+
+  private static Committer.Factory<Committable, ManifestCommittable> guarded(
+      Committer.Factory<Committable, ManifestCommittable> paimon,
+      FileStoreTable table,
+      boolean backfill) {
+    return SumGuard.around(GuardedCommitter.around(paimon, table), table, backfill);
   }
 
   private static final class Fixed extends FixedBucketSink {
     private static final long serialVersionUID = 1L;
 
-    Fixed(FileStoreTable table) {
+    private final boolean backfill;
+
+    Fixed(FileStoreTable table, boolean backfill) {
       super(table, null);
+      this.backfill = backfill;
     }
 
     @Override
     protected Committer.Factory<Committable, ManifestCommittable> createCommitterFactory() {
-      return GuardedCommitter.around(super.createCommitterFactory(), table);
+      return guarded(super.createCommitterFactory(), table, backfill);
     }
   }
 
   private static final class Dynamic extends RowDynamicBucketSink {
     private static final long serialVersionUID = 1L;
 
-    Dynamic(FileStoreTable table) {
+    private final boolean backfill;
+
+    Dynamic(FileStoreTable table, boolean backfill) {
       super(table, null);
+      this.backfill = backfill;
     }
 
     @Override
     protected Committer.Factory<Committable, ManifestCommittable> createCommitterFactory() {
-      return GuardedCommitter.around(super.createCommitterFactory(), table);
+      return guarded(super.createCommitterFactory(), table, backfill);
     }
   }
 

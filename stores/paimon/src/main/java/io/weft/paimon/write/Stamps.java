@@ -1,12 +1,7 @@
 package io.weft.paimon.write;
 
 import io.weft.core.group.WideTable;
-import io.weft.paimon.WideLayout;
-import java.util.Iterator;
-import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.manifest.ManifestEntry;
-import org.apache.paimon.stats.SimpleStatsEvolutions;
+import io.weft.paimon.Snapshots;
 import org.apache.paimon.table.FileStoreTable;
 
 /**
@@ -18,6 +13,7 @@ import org.apache.paimon.table.FileStoreTable;
  * which Paimon does for its own counters' sake.
  *
  * <p>A cloned table has old stamps but new snapshot ids, so stamps also stay above those stored.
+ * That also keeps the order if the counter runs into the snapshot id.
  */
 final class Stamps {
 
@@ -28,38 +24,12 @@ final class Stamps {
 
   Stamps(FileStoreTable table, WideTable wide) {
     this.table = table;
-    last = highestStored(table, wide);
+    StoredStamps stored = new StoredStamps(table);
+    last = stored.highest(stored.current(), wide.groups()).reduce(0, Math::max);
   }
 
   long next() {
-    Long snapshot = table.snapshotManager().latestSnapshotId();
-    last = Math.max(last + 1, snapshot == null ? 0 : snapshot << COUNTER_BITS);
+    last = Math.max(last + 1, Snapshots.latestId(table) << COUNTER_BITS);
     return last;
-  }
-
-  private static long highestStored(FileStoreTable table, WideTable wide) {
-    int[] columns =
-        table
-            .rowType()
-            .getFieldIndices(wide.groups().stream().map(WideLayout::stampColumn).toList());
-    SimpleStatsEvolutions schemas =
-        new SimpleStatsEvolutions(
-            id -> table.schemaManager().schema(id).fields(), table.schema().id());
-    long highest = 0;
-    for (Iterator<ManifestEntry> files = table.newSnapshotReader().readFileIterator();
-        files.hasNext(); ) {
-      DataFileMeta file = files.next().file();
-      InternalRow maxima =
-          schemas
-              .getOrCreate(file.schemaId())
-              .evolution(file.valueStats(), file.rowCount(), file.valueStatsCols())
-              .maxValues();
-      for (int column : columns) {
-        if (!maxima.isNullAt(column)) {
-          highest = Math.max(highest, maxima.getLong(column));
-        }
-      }
-    }
-    return highest;
   }
 }

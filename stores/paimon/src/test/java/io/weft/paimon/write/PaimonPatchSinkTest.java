@@ -99,7 +99,7 @@ class PaimonPatchSinkTest extends PatchSinkContract {
   }
 
   private PatchSink sink() {
-    return new PaimonPatchSink(table);
+    return new PaimonPatchSink(table, false);
   }
 
   @Override
