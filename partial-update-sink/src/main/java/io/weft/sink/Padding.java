@@ -18,12 +18,18 @@ import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
  * <p>The planner has no way to leave out the columns that an insert does not list. Its code fills
  * one row over and over, and that row starts with NULL in every column. So the statements that set
  * a column to the constant NULL change nothing, and without them it emits the same rows.
+ *
+ * <p>Code of any other shape is left as it is, which is only slower.
  */
 final class Padding {
   /** No text of the user's can match, as a literal in the code holds no line break. */
   private static final Pattern ALWAYS_NULL =
       Pattern.compile(
           "if \\(true\\) \\{\\R *out\\.setNullAt\\(\\d+\\);\\R *\\} else \\{\\R *out\\.set\\w+\\([^;\"\\n]*\\);\\R *\\}");
+
+  /** The one row, of a class whose fields start as NULL. */
+  private static final Pattern REUSED_ROW =
+      Pattern.compile("(?m)^ *[\\w.]+\\.BoxedWrapperRowData out = new [\\w.]+\\(\\d+\\);$");
 
   private Padding() {}
 
@@ -43,7 +49,7 @@ final class Padding {
   /** In place, as the projection may have other consumers and must still run only once. */
   private static void trim(CodeGenOperatorFactory<?> factory, ReadableConfig config) {
     GeneratedClass<?> padded = factory.getGeneratedClass();
-    String code = ALWAYS_NULL.matcher(padded.getCode()).replaceAll("");
+    String code = trimmed(padded.getCode());
     if (code.equals(padded.getCode())) {
       return;
     }
@@ -54,8 +60,12 @@ final class Padding {
           factory,
           new GeneratedOperator<StreamOperator<?>>(
               padded.getClassName(), code, padded.getReferences(), config));
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("Cannot plan an insert on this version of Flink. Use Flink 2.2.", e);
+    } catch (ReflectiveOperationException _) {
+      // The factory keeps its code, which gives the same rows.
     }
+  }
+
+  static String trimmed(String code) {
+    return REUSED_ROW.matcher(code).find() ? ALWAYS_NULL.matcher(code).replaceAll("") : code;
   }
 }

@@ -1,5 +1,6 @@
 package io.weft.sink;
 
+import io.weft.core.library.Library;
 import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
@@ -108,11 +109,10 @@ public final class SharedWriter extends Transformation<Void> {
   private static List<Transformation<?>> inputsOf(UnionTransformation<?> union) {
     try {
       // getInputs returns a copy, and a subclass would not be translated.
-      Field inputs = UnionTransformation.class.getDeclaredField("inputs");
-      inputs.setAccessible(true);
+      Field inputs = Library.FLINK.field(UnionTransformation.class, "inputs");
       return (List<Transformation<?>>) inputs.get(union);
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("Cannot share a writer on this version of Flink. Use Flink 2.2.", e);
+      throw Library.FLINK.mismatch(e);
     }
   }
 

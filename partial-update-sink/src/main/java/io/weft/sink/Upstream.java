@@ -7,7 +7,10 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
 
-/** What the steps before an insert tell about its rows. */
+/**
+ * What the steps before an insert tell about its rows. A filter that is not recognised leaves the
+ * check for falling sequences on, so it can fail a job but cannot change a result.
+ */
 final class Upstream {
   /** How the planner describes a condition, a pushed-down filter, and an inner lookup or unnest. */
   private static final Pattern DROPS_ROWS =

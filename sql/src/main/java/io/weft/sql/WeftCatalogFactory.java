@@ -1,6 +1,8 @@
 package io.weft.sql;
 
+import io.weft.core.library.Library;
 import java.util.Set;
+import org.apache.flink.FlinkVersion;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.factories.CatalogFactory;
@@ -26,6 +28,8 @@ public final class WeftCatalogFactory implements CatalogFactory {
   // Flink loads this class in every job, with or without Paimon, so it names no Paimon type.
   @Override
   public Catalog createCatalog(Context context) {
+    Library.FLINK.require(FlinkVersion.current().toString());
+    PaimonJar.check(WeftCatalogFactory.class.getClassLoader());
     Catalog catalog = WeftCatalog.create(context);
     CatalogTableFactory.register(context.getClassLoader(), context.getName(), catalog);
     return catalog;

@@ -1,5 +1,6 @@
 package io.weft.paimon.sort;
 
+import io.weft.core.library.Library;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import org.apache.paimon.compression.CompressOptions;
@@ -61,14 +62,12 @@ public final class RadixBuffers extends MemoryPoolFactory {
           owner,
           new RadixBuffer(keyType, valueType, pool, spills, (WriteBuffer) buffer.get(owner)));
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("Cannot write on this version of Paimon. Use Paimon 2.1.", e);
+      throw Library.PAIMON.mismatch(e);
     }
   }
 
-  private static Field field(String name) throws NoSuchFieldException {
-    Field field = MergeTreeWriter.class.getDeclaredField(name);
-    field.setAccessible(true);
-    return field;
+  private static Field field(String name) {
+    return Library.PAIMON.field(MergeTreeWriter.class, name);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.weft.paimon.write;
 
+import io.weft.core.library.Library;
 import io.weft.paimon.WideLayout;
 import java.lang.reflect.Field;
 import org.apache.flink.table.procedure.ProcedureContext;
@@ -18,8 +19,7 @@ public final class SharedCompaction extends CompactProcedure {
   protected String[] execute(ProcedureContext context, ActionBase action, String jobName)
       throws Exception {
     // The action has opened the table through a catalog of its own.
-    Field field = TableActionBase.class.getDeclaredField("table");
-    field.setAccessible(true);
+    Field field = Library.PAIMON.field(TableActionBase.class, "table");
     if (field.get(action) instanceof FileStoreTable table
         && WideLayout.isCurrent(table.options())) {
       field.set(action, MergingTable.of(table));
