@@ -10,6 +10,7 @@ import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogMaterializedTable;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -101,12 +102,15 @@ final class WeftCatalog extends FlinkCatalog {
   /** Without the connector and path of another table, which CREATE TABLE LIKE hands back. */
   private static CatalogBaseTable unnamed(CatalogBaseTable table) {
     Map<String, String> options = new HashMap<>(table.getOptions());
-    if (options.remove(FactoryUtil.CONNECTOR.key(), CatalogTableFactory.IDENTIFIER)
-        && table instanceof CatalogTable like) {
-      options.remove(CoreOptions.PATH.key());
-      return like.copy(options);
+    if (!options.remove(FactoryUtil.CONNECTOR.key(), CatalogTableFactory.IDENTIFIER)) {
+      return table;
     }
-    return table;
+    options.remove(CoreOptions.PATH.key());
+    return switch (table) {
+      case CatalogTable plain -> plain.copy(options);
+      case CatalogMaterializedTable materialized -> materialized.copy(options);
+      default -> table;
+    };
   }
 
   @Override
@@ -147,6 +151,16 @@ final class WeftCatalog extends FlinkCatalog {
       List<TableChange> changes,
       boolean ignoreIfNotExists)
       throws TableNotExistException {
+    for (TableChange change : changes) {
+      if (change instanceof TableChange.SetOption set
+          && set.getKey().equals(FactoryUtil.CONNECTOR.key())) {
+        throw Alterations.refusal(
+            path.getFullName(),
+            "set 'connector'",
+            "a table's catalog decides that, and Paimon would store it",
+            "Leave it as it is");
+      }
+    }
     if (!alterWide(path, altered, changes)) {
       super.alterTable(path, altered, changes, ignoreIfNotExists);
     }

@@ -61,11 +61,11 @@ final class WideSchemas {
     }
     options.forEach(
         (key, value) -> {
-          if (Aggregate.isOption(key) && !value.equals(table.options().get(key))) {
+          if ((Aggregate.isOption(key) || WideLayout.isHiddenOption(key))
+              && !value.equals(table.options().get(key))) {
             throw new ValidationException(
                 String.format(
-                    "Cannot set '%s' for one statement on %s: what is stored depends on the"
-                        + " function. Remove the hint.",
+                    "Cannot set '%s' for one statement on %s: what is stored depends on it. Remove the hint.",
                     key, table.fullName()));
           }
         });

@@ -2,6 +2,7 @@ package io.weft.paimon.parquet;
 
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.format.FileFormat;
 import org.apache.paimon.format.FileFormatFactory;
@@ -20,6 +21,9 @@ public final class PagedParquet implements FileFormatFactory {
 
   private static final String NAME = "weft-internal-parquet";
 
+  /** Set beside the name by {@link #select}, which tells a writer's choice from a user's. */
+  private static final String SELECTED = NAME + ".selected";
+
   /** A writer's options, with this format in place of Parquet where it can honour all of them. */
   @SuppressWarnings("ReferenceEquality") // The very loader.
   public static CoreOptions select(Map<String, String> options) {
@@ -32,6 +36,7 @@ public final class PagedParquet implements FileFormatFactory {
     }
     Map<String, String> selected = new HashMap<>(options);
     selected.put(CoreOptions.FILE_FORMAT.key(), NAME);
+    selected.put(SELECTED, "true");
     return CoreOptions.fromMap(selected);
   }
 
@@ -47,6 +52,12 @@ public final class PagedParquet implements FileFormatFactory {
 
   @Override
   public FileFormat create(FormatContext context) {
+    if (!context.options().containsKey(SELECTED)) {
+      throw new ValidationException(
+          "Cannot use the file format '"
+              + NAME
+              + "': no reader without Weft could open the table. Use 'parquet', which Weft writes in this way by itself.");
+    }
     return new ParquetFileFormat(context) {
       @Override
       public String getFormatIdentifier() {
