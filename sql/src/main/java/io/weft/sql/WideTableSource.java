@@ -3,12 +3,14 @@ package io.weft.sql;
 import io.weft.core.group.WideTable;
 import io.weft.paimon.Masks;
 import io.weft.paimon.WideLayout;
+import io.weft.paimon.read.ExactFilters;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.expressions.AggregateExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
+import org.apache.paimon.CoreOptions;
 import org.apache.paimon.flink.source.DataTableSource;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
@@ -58,7 +60,22 @@ final class WideTableSource extends WeftTableSource {
   public Result applyFilters(List<ResolvedExpression> offered) {
     Result result = super.applyFilters(offered);
     predicate = Masks.of(wide).onStored(predicate);
+    if (predicate != null && prunesPatches()) {
+      predicate = ExactFilters.onKey(predicate, table);
+    }
     return result;
+  }
+
+  /**
+   * With deletion vectors Paimon prunes by value as if each file held whole rows. Those of level 0
+   * do not, and some options make a scan read them.
+   */
+  private boolean prunesPatches() {
+    CoreOptions stored = ((FileStoreTable) table).coreOptions();
+    return stored.deletionVectorsEnabled()
+        && !(stored.batchScanSkipLevel0()
+            && stored.toConfiguration().get(CoreOptions.BATCH_SCAN_MODE)
+                == CoreOptions.BatchScanMode.NONE);
   }
 
   /** Does nothing, as Paimon would count hidden rows. The planner keeps its own limit. */

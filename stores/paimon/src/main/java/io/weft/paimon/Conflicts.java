@@ -14,7 +14,10 @@ final class Conflicts {
 
   private record Conflict(Pattern key, Pattern value, String reason) {
     Conflict(String key, String value, String reason) {
-      this(Pattern.compile(key), Pattern.compile(value, Pattern.CASE_INSENSITIVE), reason);
+      this(
+          Pattern.compile(key, Pattern.DOTALL),
+          Pattern.compile(value, Pattern.CASE_INSENSITIVE | Pattern.DOTALL),
+          reason);
     }
   }
 
@@ -45,6 +48,7 @@ final class Conflicts {
               "record-level\\.expire-time", ANY, "it would drop some of a key's changes only"),
           new Conflict("primary-key\\.nullable", ON, "a NULL key joins nothing"),
           new Conflict("type", "(?!table$).*", "only an ordinary table has groups"),
+          new Conflict("scan\\.mode", "latest-delta", "one commit's files hold patches, not rows"),
           new Conflict(
               "incremental-(between|between-timestamp|to-auto-tag)"
                   + "|scan\\.(file-)?creation-time-millis",
