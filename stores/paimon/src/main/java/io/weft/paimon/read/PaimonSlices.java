@@ -80,7 +80,8 @@ final class PaimonSlices implements SliceReader.Slices {
     this.sortedBy =
         query.table.schema().trimmedPrimaryKeys().stream()
             .findFirst()
-            .filter(name -> large && cutsBy(name))
+            // NULL lies in no range.
+            .filter(name -> large && cutsBy(name) && !typeOf(name).isNullable())
             .orElse(null);
 
     KeyFormat partition = partitionFormat(query.table.partitionKeys()::indexOf);

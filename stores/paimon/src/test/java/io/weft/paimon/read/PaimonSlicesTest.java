@@ -3,6 +3,7 @@ package io.weft.paimon.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.core.port.Buckets;
+import io.weft.core.port.Commit;
 import io.weft.core.port.RowSink;
 import io.weft.core.port.SliceReader;
 import io.weft.core.port.TableFeed;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.Identifier;
@@ -27,6 +29,7 @@ import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.types.DataTypes;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -88,6 +91,33 @@ class PaimonSlicesTest {
       assertThat(rows).containsExactlyInAnyOrderElementsOf(expected.get(slice));
       assertThat(part.estimatedRows() < all.estimatedRows()).isEqualTo(slices > 1);
     }
+  }
+
+  @Test
+  void aKeyColumnThatCanBeNullIsNotCutIntoRanges() throws Exception {
+    PaimonPeople people =
+        new PaimonPeople(
+            directory,
+            Map.of("primary-key.nullable", "true", "bucket", "1", "target-file-size", "1 kb"));
+    table = people.table();
+    BatchWriteBuilder builder = table.newBatchWriteBuilder();
+    try (BatchTableWrite write = builder.newWrite();
+        BatchTableCommit commit = builder.newCommit()) {
+      write.write(GenericRow.of(null, null, null));
+      for (long id = 0; id < 2500; id++) {
+        write.write(GenericRow.of(id, null, null));
+      }
+      commit.commit(write.prepareCommit());
+    }
+    PaimonQuery query = new PaimonQuery(table, new int[][] {{0}}, List.of());
+    Commit latest = query.feed().open(Buckets.Range.ALL).latest();
+    SliceReader.Slices cut = ((SliceReader) query.keyReader()).slices(List.of(0), latest);
+
+    List<Long> ids = new ArrayList<>();
+    read(
+        cut.read(GenericRowData.of(7L), latest),
+        row -> ids.add(row.isNullAt(0) ? null : row.getLong(0)));
+    assertThat(ids).contains(7L).containsNull();
   }
 
   private static String text(RowData row) {
