@@ -11,9 +11,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.apache.flink.core.memory.MemorySegmentFactory;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
@@ -61,6 +63,16 @@ class PatchTest {
         .hasMessageContaining("a retraction lacks its version, as sequence column `epoch` is NULL");
     assertThatThrownBy(() -> all.patch(GenericRowData.of(1, null, null, null, null, 7)))
         .hasMessageContaining("column `seen` is NULL, but marks its arrival group as present");
+  }
+
+  /** The row only claims its size, as the refusal comes before any copy. */
+  @Test
+  void refusesARowBeyondWhatAnArrayCanHold() {
+    BinaryRowData huge = new BinaryRowData(1);
+    huge.pointTo(MemorySegmentFactory.wrap(new byte[16]), 0, Integer.MAX_VALUE - 2);
+
+    assertThatThrownBy(() -> new Patch.Builder().key(huge))
+        .hasMessageContaining("the most is 512 MB");
   }
 
   @Test

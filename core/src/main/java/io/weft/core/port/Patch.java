@@ -19,6 +19,9 @@ public final class Patch {
   /** The bytes of a part before its row. */
   public static final int PART_HEADER = 2 * Integer.BYTES;
 
+  /** Leaves room in an array for the patch and for what is kept with it. */
+  private static final int MOST_BYTES = 512 << 20;
+
   private final byte[] bytes;
   private final int flush;
 
@@ -124,8 +127,13 @@ public final class Patch {
     }
 
     private void reserve(int more) {
-      if (size + more > buffer.length) {
-        buffer = Arrays.copyOf(buffer, 2 * (size + more));
+      if (more > buffer.length - size) {
+        if (more > MOST_BYTES - size) {
+          throw new IllegalArgumentException(
+              "Cannot write a row of %d bytes or more: the most is %d MB. Store large values elsewhere, and their address here."
+                  .formatted((long) size + more, MOST_BYTES >> 20));
+        }
+        buffer = Arrays.copyOf(buffer, Math.clamp(2L * buffer.length, size + more, MOST_BYTES));
       }
     }
   }

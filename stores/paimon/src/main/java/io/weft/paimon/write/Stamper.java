@@ -4,7 +4,9 @@ import io.weft.core.group.WideTable;
 import io.weft.core.port.Patch;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
+import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.flink.FlinkConnectorOptions;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.utils.UriReaderFactory;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,9 @@ final class Stamper extends RichMapFunction<Patch, InternalRow> {
   /** Stamps are positive, so a backfill's keep their order and lie below all others. */
   private final long offset;
 
+  /** The memory in which Paimon sorts rows, and which each must fit. */
+  private final long mostBytes;
+
   private transient StoredRow row;
 
   /** Made at the first flush, so that it sees what was committed while the job was starting. */
@@ -31,6 +36,11 @@ final class Stamper extends RichMapFunction<Patch, InternalRow> {
     offset = backfill ? Long.MIN_VALUE : 0;
     this.table = table;
     this.wide = wide;
+    CoreOptions options = table.coreOptions();
+    mostBytes =
+        options.toConfiguration().get(FlinkConnectorOptions.SINK_USE_MANAGED_MEMORY)
+            ? Long.MAX_VALUE
+            : options.writeBufferSize();
   }
 
   @Override
@@ -44,6 +54,9 @@ final class Stamper extends RichMapFunction<Patch, InternalRow> {
 
   @Override
   public InternalRow map(Patch patch) {
+    if (patch.bytes().length > mostBytes) {
+      throw tooLarge(patch);
+    }
     if (stamps == null) {
       stamps = new Stamps(table, wide);
     } else if (patch.flush() == flush) {
@@ -52,5 +65,12 @@ final class Stamper extends RichMapFunction<Patch, InternalRow> {
     flush = patch.flush();
     row.setStamp(offset + stamps.next());
     return row.show(patch);
+  }
+
+  private IllegalArgumentException tooLarge(Patch patch) {
+    return new IllegalArgumentException(
+        "Cannot write a row of %d bytes to %s: it must fit in '%s', which is %d bytes. Raise that option."
+            .formatted(
+                patch.bytes().length, wide.name(), CoreOptions.WRITE_BUFFER_SIZE.key(), mostBytes));
   }
 }
