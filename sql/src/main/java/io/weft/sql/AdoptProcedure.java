@@ -1,6 +1,6 @@
 package io.weft.sql;
 
-import java.util.List;
+import java.util.Arrays;
 import java.util.Optional;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
@@ -17,7 +17,7 @@ import org.apache.paimon.table.FileStoreTable;
 
 /**
  * {@code CALL sys.weft_adopt('db.t', 'key = value', ...)} copies a partial-update table into a wide
- * table, which then takes its name. The original is never written to.
+ * table, which then takes its name where a rename is atomic. The original is never written to.
  */
 public final class AdoptProcedure extends ProcedureBase {
 
@@ -30,11 +30,8 @@ public final class AdoptProcedure extends ProcedureBase {
       throws Exception {
     AdoptedNames names = AdoptedNames.of(catalog, table);
     if (!names.isInterrupted()) {
-      catalog.invalidateTable(names.name());
-      if (!(table(table) instanceof FileStoreTable source)) {
-        throw new ValidationException("Cannot adopt " + table + ": it is not an ordinary table.");
-      }
-      Adoption adoption = new Adoption(source, List.of(settings));
+      FileStoreTable source = Arguments.table(catalog, names.name(), "adopt");
+      Adoption adoption = new Adoption(source, Arrays.asList(settings));
       names.checkFree(names.original(), "adopt");
       names.checkFree(names.wide(), "adopt");
       TableEnvironment sql =
@@ -45,9 +42,21 @@ public final class AdoptProcedure extends ProcedureBase {
           "lake", new FlinkCatalog(catalog, "lake", names.name().getDatabaseName(), new Options()));
       sql.useCatalog("lake");
       copy(sql, names, source, adoption);
+      if (!renamesAtomically(source)) {
+        return new String[] {
+          "The wide table is "
+              + names.wide().getFullName()
+              + ". Both tables keep their names, as a rename that failed on this object store would leave files under each."
+        };
+      }
     }
     names.swap(names.original(), names.wide());
     return new String[] {"The original is now " + names.original().getFullName()};
+  }
+
+  /** A REST catalog renames in its own records. The others move the table's directory. */
+  private boolean renamesAtomically(FileStoreTable table) {
+    return !table.fileIO().isObjectStore() || catalog.supportsVersionManagement();
   }
 
   private void copy(

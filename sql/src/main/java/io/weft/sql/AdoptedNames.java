@@ -11,7 +11,13 @@ import org.apache.paimon.catalog.Identifier;
 record AdoptedNames(Catalog catalog, Identifier name, Identifier original, Identifier wide) {
 
   static AdoptedNames of(Catalog catalog, String table) {
-    Identifier name = Identifier.fromString(table);
+    Identifier name = Arguments.name(table);
+    if (!name.getObjectName().equals(name.getTableName())) {
+      throw new ValidationException(
+          "Cannot swap "
+              + table
+              + " with another table: it is a branch or a system table. Name the table itself.");
+    }
     return new AdoptedNames(
         catalog,
         name,

@@ -69,13 +69,13 @@ final class Adoption {
   }
 
   private void apply(String setting, Map<String, String> options) {
-    String[] parts = setting.split("=", 2);
-    if (parts.length < 2) {
-      throw refusal("'" + setting + "' is no setting", "Write 'key = value'");
-    }
-    String key = parts[0].strip();
-    String value = parts[1].strip();
+    Map.Entry<String, String> parts = Arguments.setting(setting);
+    String key = parts.getKey();
+    String value = parts.getValue();
     if (key.startsWith(PRESENT)) {
+      if (value.isEmpty()) {
+        throw refusal("'" + key + "' has no condition", "Write one, such as `a IS NOT NULL`");
+      }
       conditions.put(key.substring(PRESENT.length()), value);
     } else if (value.isEmpty() && !(GroupOptions.isGroup(key) && !options.containsKey(key))) {
       options.remove(key);

@@ -1,7 +1,6 @@
 package io.weft.sql;
 
 import io.weft.paimon.JoinQuery;
-import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.Identifier;
@@ -19,12 +18,8 @@ public final class JoinQueryProcedure extends ProcedureBase {
   @SuppressWarnings("unused") // Flink passes the context to every procedure.
   public String[] call(ProcedureContext context, String table, String engine)
       throws Catalog.TableNotExistException {
-    if (!(table(table) instanceof FileStoreTable stored)) {
-      throw new ValidationException(
-          "Cannot write the join's query for "
-              + table
-              + ": it is not an ordinary table. Name one.");
-    }
-    return new String[] {JoinQuery.of(Identifier.fromString(table), stored, engine)};
+    Identifier name = Arguments.name(table);
+    FileStoreTable stored = Arguments.table(catalog, name, "write the join's query for");
+    return new String[] {JoinQuery.of(name, stored, String.valueOf(engine))};
   }
 }

@@ -18,7 +18,8 @@ public final class UnadoptProcedure extends ProcedureBase {
   public String[] call(ProcedureContext context, String table) throws Exception {
     AdoptedNames names = AdoptedNames.of(catalog, table);
     if (!names.isInterrupted()) {
-      if (!names.exists(names.original()) || !WideLayout.isWide(table(table).options())) {
+      if (!names.exists(names.original())
+          || !WideLayout.isWide(catalog.getTable(names.name()).options())) {
         throw new ValidationException(
             String.format(
                 "Cannot unadopt %s: it is no wide table with its original, %s, beside it.",

@@ -44,6 +44,8 @@ class AdoptionTest {
     refuses(
         ADOPT.replace("amount IS NOT NULL", "TRUE"),
         "in 1 rows, group `pv` is present with a NULL");
+    refuses("CALL sys.weft_unadopt('t')", "Write 'database.table'");
+    refuses("CALL sys.weft_adopt('default.t$branch_b', 'a = b')", "it is a branch");
     refuses("CALL sys.weft_unadopt('default.t')", "no wide table with its original");
 
     sql.execute(
@@ -61,6 +63,22 @@ class AdoptionTest {
     sql.execute("ALTER TABLE t RENAME TO t_before_weft", ADOPT);
     assertThat(sql.rows("SHOW TABLES")).containsExactly("t", "t_before_weft");
     assertThat(lake.table("t").options()).containsEntry("weft.join", "left");
+  }
+
+  @Test
+  void movesNoFilesOnAnObjectStore() {
+    Session sql =
+        lake.batch()
+            .execute(
+                "CREATE CATALOG remote WITH ('type' = 'weft-paimon', 'warehouse' = 'objects:%s')"
+                    .formatted(lake.directory().resolve("remote")),
+                "USE CATALOG remote",
+                TABLE.formatted("'merge-engine' = 'partial-update'"),
+                "INSERT INTO t VALUES (1, 'a', 5, 7, 5), (2, 'gone', 5, 8, 5)");
+
+    assertThat(sql.rows(ADOPT).getFirst()).startsWith("The wide table is default.t_weft.");
+    assertThat(sql.rows("SHOW TABLES")).containsExactly("t", "t_weft");
+    assertThat(sql.rows("SELECT * FROM t_weft")).containsExactly("1, a, 5, 7, 5");
   }
 
   /** The recipe in docs/other-engines.md. */

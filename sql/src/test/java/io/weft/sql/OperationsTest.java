@@ -223,10 +223,16 @@ class OperationsTest {
     assertThat(lake.batch().call("sys.weft_purge('default.days', 'd=1')")).isEqualTo("1, 0");
     assertThat(lake.batch().rows("SELECT d FROM `days$audit_log`")).containsExactly("2");
     Map.of(
-            "'default.plain'", "Cannot purge default.plain: it is no wide table",
+            "'default.plain'",
+            "Cannot purge default.plain: it is no wide table",
             "'default.vectors'",
-                "Cannot purge default.vectors: its compactions write deletion vectors",
-            "'default.days', 'id=1'", "[id] are not all partition columns")
+            "Cannot purge default.vectors: its compactions write deletion vectors",
+            "'default.days', 'd=x'",
+            "'x' is no value of partition column `d`",
+            "'default.days', ','",
+            "Write 'key = value'",
+            "'default.days', 'id=1'",
+            "[id] are not all partition columns")
         .forEach(
             (arguments, message) ->
                 assertThatThrownBy(() -> lake.batch().call("sys.weft_purge(" + arguments + ")"))

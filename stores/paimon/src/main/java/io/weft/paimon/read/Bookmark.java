@@ -1,8 +1,8 @@
 package io.weft.paimon.read;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.table.FileStoreTable;
@@ -24,18 +24,25 @@ record Bookmark(long snapshot, boolean withRows) {
   private static final String WITH_ROWS = "weftWithRows";
 
   static Optional<Bookmark> read(FileStoreTable table, String consumer) throws IOException {
-    return table
-        .fileIO()
-        .readOverwrittenFileUtf8(path(table, consumer))
-        .map(json -> JsonSerdeUtil.fromJson(json, Map.class))
-        .map(Bookmark::of);
+    Optional<String> json = table.fileIO().readOverwrittenFileUtf8(path(table, consumer));
+    try {
+      return json.map(Bookmark::parse);
+    } catch (IllegalArgumentException | UncheckedIOException e) {
+      throw new IOException(
+          "Cannot read consumer '%s' of %s: its file is damaged. Set 'consumer.ignore-progress' = 'true' to start without it."
+              .formatted(consumer, table.fullName()),
+          e);
+    }
   }
 
-  private static Bookmark of(Map<?, ?> fields) {
-    long named = ((Number) Objects.requireNonNull(fields.get(NEXT))).longValue();
+  private static Bookmark parse(String json) {
+    Map<?, ?> fields = JsonSerdeUtil.fromJson(json, Map.class);
+    if (fields == null || !(fields.get(NEXT) instanceof Number named) || named.longValue() < 0) {
+      throw new IllegalArgumentException("It names no snapshot.");
+    }
     return fields.get(WITH_ROWS) instanceof Boolean rows
-        ? new Bookmark(named, rows)
-        : before(named);
+        ? new Bookmark(named.longValue(), rows)
+        : before(named.longValue());
   }
 
   /** From the changes of this snapshot on. */

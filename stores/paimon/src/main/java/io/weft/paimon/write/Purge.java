@@ -27,8 +27,10 @@ import org.apache.paimon.table.sink.CommitMessageImpl;
 import org.apache.paimon.table.sink.TableCommitImpl;
 import org.apache.paimon.table.sink.TableWriteImpl;
 import org.apache.paimon.table.source.DataSplit;
+import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.CloseableIterator;
+import org.apache.paimon.utils.InternalRowPartitionComputer;
 import org.apache.paimon.utils.TypeUtils;
 
 /**
@@ -105,6 +107,7 @@ public final class Purge implements Serializable {
               + " are not all partition columns. Choose from "
               + table.partitionKeys());
     }
+    partition.forEach(this::checkValue);
     List<DataSplit> splits = splits(partition);
     // A rewrite under an older schema would leave out the newer columns.
     if (table.schemaManager().latest().orElseThrow().id() != table.schema().id()) {
@@ -120,6 +123,21 @@ public final class Purge implements Serializable {
             .map(this::rewrite, new JavaTypeInfo<>(Rewrite.class))
             .filter(rewrite -> rewrite.rows > 0)
             .executeAndCollect("Purge " + table.fullName(), splits.size()));
+  }
+
+  private void checkValue(String column, String value) {
+    DataType type = table.rowType().getField(column).type();
+    try {
+      InternalRowPartitionComputer.convertSpecToInternal(
+          Map.of(column, value),
+          table.rowType().project(column),
+          table.coreOptions().partitionDefaultName());
+    } catch (RuntimeException e) {
+      throw refusal(
+          table,
+          "'%s' is no value of partition column `%s`. Write one of type %s"
+              .formatted(value, column, type.asSQLString()));
+    }
   }
 
   /** Each holds all the files of one range of keys, and is as small as that allows. */
