@@ -166,7 +166,7 @@
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-flink-runtime-2.1</artifactId>
-      <version>1.11.0</version>
+      <version>1.12.0</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -21,6 +22,23 @@ final class Connectors {
 
   static DynamicTableSource source(Context context) {
     return open(context, DynamicTableSourceFactory.class, FactoryUtil::createDynamicTableSource);
+  }
+
+  /** The source of a table that has no {@code weft.*} option. */
+  static DynamicTableSource untouched(Context context) {
+    try {
+      return source(context);
+    } catch (RuntimeException e) {
+      if (context.isTemporary() || !PlannerStep.REOPENING.isRunning()) {
+        throw e;
+      }
+      throw new ValidationException(
+          "Cannot open "
+              + context.getObjectIdentifier().asSummaryString()
+              + " by its options. While a module is loaded, Flink does not ask the catalog for a compiled plan's table."
+              + " If this one needs its catalog, run UNLOAD MODULE weft first.",
+          e);
+    }
   }
 
   static DynamicTableSink sink(Context context) {
@@ -47,9 +65,9 @@ final class Connectors {
   }
 
   /**
-   * When the planner merges two scans of a table, it asks a module even before the table's catalog,
-   * which no factory can reach. Most catalogs' tables name a connector that does the same. Paimon's
-   * have one, but do not name it.
+   * For a compiled plan's table, the planner asks a module even before the table's catalog, which
+   * no factory can reach. Most catalogs' tables name a connector that does the same. Paimon's have
+   * one, but do not name it.
    */
   private static <F extends Factory, T> T open(
       Context context, Class<F> kind, Opener<F, T> opener) {

@@ -11,6 +11,7 @@ import io.weft.sql.postgres.HologresFactory;
 import io.weft.sql.postgres.PostgresFactory;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -19,6 +20,18 @@ import org.apache.flink.table.factories.FactoryUtil;
 
 /** Serves a table that has a {@code weft.*} option, and leaves any other to its own connector. */
 public final class Interceptor extends UncheckedFactory {
+  private final UnaryOperator<DynamicTableSource> served;
+
+  /** For a caller other than the planner. */
+  public Interceptor() {
+    this(UnaryOperator.identity());
+  }
+
+  /** Passes each source that is Weft's through {@code served}. */
+  Interceptor(UnaryOperator<DynamicTableSource> served) {
+    this.served = served;
+  }
+
   @Override
   public String factoryIdentifier() {
     return "weft";
@@ -28,13 +41,13 @@ public final class Interceptor extends UncheckedFactory {
   public DynamicTableSource createDynamicTableSource(Context context) {
     Map<String, String> options = optionsOf(context);
     if (!isAsked(options)) {
-      return Connectors.source(context);
+      return Connectors.untouched(context);
     }
-    if (isHologres(options)) {
-      return new HologresFactory().createDynamicTableSource(context);
-    }
-    return Refusal.orElse(
-        () -> JdbcOptions.isPostgresTable(options) ? postgres(context) : foreign(context));
+    return served.apply(
+        isHologres(options)
+            ? new HologresFactory().createDynamicTableSource(context)
+            : Refusal.orElse(
+                () -> JdbcOptions.isPostgresTable(options) ? postgres(context) : foreign(context)));
   }
 
   @Override

@@ -1,10 +1,7 @@
 package io.weft.sql.module;
 
-import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.table.factories.DynamicTableSinkFactory;
-import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.factories.ModuleFactory;
 import org.apache.flink.table.module.Module;
@@ -29,16 +26,6 @@ public final class WeftModuleFactory implements ModuleFactory {
   @Override
   public Module createModule(Context context) {
     FactoryUtil.createModuleFactoryHelper(this, context).validate();
-    return new Module() {
-      @Override
-      public Optional<DynamicTableSourceFactory> getTableSourceFactory() {
-        return Optional.of(new Interceptor());
-      }
-
-      @Override
-      public Optional<DynamicTableSinkFactory> getTableSinkFactory() {
-        return Optional.of(new Interceptor());
-      }
-    };
+    return new WeftModule();
   }
 }
