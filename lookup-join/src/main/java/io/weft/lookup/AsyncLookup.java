@@ -20,11 +20,16 @@ public final class AsyncLookup extends AsyncLookupFunction {
   private static final long serialVersionUID = 1L;
 
   private final LookupSpec spec;
+
+  @SuppressWarnings("UnusedVariable") // It acts when it is serialized.
+  private final MergedJoins.Guard guard;
+
   private final AtomicBoolean ended = new AtomicBoolean();
   private transient RuntimeContext task;
   private transient TimelyLookup lookup;
 
-  AsyncLookup(LookupSpec spec) {
+  AsyncLookup(LookupSpec spec, MergedJoins.Guard guard) {
+    this.guard = guard;
     this.spec = spec;
   }
 

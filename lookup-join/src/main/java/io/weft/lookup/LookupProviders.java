@@ -9,11 +9,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
 import org.apache.flink.table.connector.source.lookup.AsyncLookupFunctionProvider;
 import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
+import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.functions.AsyncLookupFunction;
 import org.apache.flink.table.functions.LookupFunction;
 import org.apache.flink.util.TimeUtils;
@@ -42,21 +44,23 @@ public final class LookupProviders {
    * both functions are offered, and Flink takes the asynchronous one unless the hint says {@code
    * 'async'='false'}.
    */
-  public static LookupRuntimeProvider of(LookupSpec spec, ReadableConfig job) {
+  public static LookupRuntimeProvider of(LookupSpec spec, DynamicTableFactory.Context table) {
+    Supplier<MergedJoins.Guard> guard = MergedJoins.watch(table);
     Waiting waiting = spec.waiting();
     if (waiting != null) {
-      check(spec.cache().feed().name(), waiting.limit(), job);
-      return AsyncLookupFunctionProvider.of(new AsyncLookup(spec));
+      check(spec.cache().feed().name(), waiting.limit(), table.getConfiguration());
+      return (AsyncLookupFunctionProvider) () -> new AsyncLookup(spec, guard.get());
     }
     return (spec.isLocal() || spec.cache().loadsSlices())
             && !spec.cache().policy().timing().latest()
-        ? LookupFunctionProvider.of(new SyncLookup(spec))
-        : new Remote(spec);
+        ? (LookupFunctionProvider) () -> new SyncLookup(spec, guard.get())
+        : new Remote(spec, guard);
   }
 
   /** The same, but Flink takes the asynchronous function even for a local answer. */
-  public static LookupRuntimeProvider preferringAsync(LookupSpec spec, ReadableConfig job) {
-    return spec.waiting() == null ? new Remote(spec) : of(spec, job);
+  public static LookupRuntimeProvider preferringAsync(
+      LookupSpec spec, DynamicTableFactory.Context table) {
+    return spec.waiting() == null ? new Remote(spec, MergedJoins.watch(table)) : of(spec, table);
   }
 
   /** Goes by the job's configuration, as a connector cannot see the LOOKUP hint. */
@@ -82,16 +86,16 @@ public final class LookupProviders {
     }
   }
 
-  private record Remote(LookupSpec spec)
+  private record Remote(LookupSpec spec, Supplier<MergedJoins.Guard> guard)
       implements LookupFunctionProvider, AsyncLookupFunctionProvider {
     @Override
     public LookupFunction createLookupFunction() {
-      return new SyncLookup(spec);
+      return new SyncLookup(spec, guard.get());
     }
 
     @Override
     public AsyncLookupFunction createAsyncLookupFunction() {
-      return new AsyncLookup(spec);
+      return new AsyncLookup(spec, guard.get());
     }
   }
 }

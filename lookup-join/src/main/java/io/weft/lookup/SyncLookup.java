@@ -15,9 +15,14 @@ public final class SyncLookup extends LookupFunction {
   private static final long serialVersionUID = 1L;
 
   private final LookupSpec spec;
+
+  @SuppressWarnings("UnusedVariable") // It acts when it is serialized.
+  private final MergedJoins.Guard guard;
+
   private transient Lookup lookup;
 
-  SyncLookup(LookupSpec spec) {
+  SyncLookup(LookupSpec spec, MergedJoins.Guard guard) {
+    this.guard = guard;
     this.spec = spec;
   }
 

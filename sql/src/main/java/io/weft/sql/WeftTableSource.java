@@ -85,8 +85,8 @@ class WeftTableSource extends DataTableSource implements DimensionSource, Change
     planned = dimension().lookup(lookup);
     // Paimon's savepoints of such a lookup hold rows that only the asynchronous operator restores.
     return options.get(FlinkConnectorOptions.LOOKUP_ASYNC)
-        ? LookupProviders.preferringAsync(planned, context.getConfiguration())
-        : LookupProviders.of(planned, context.getConfiguration());
+        ? LookupProviders.preferringAsync(planned, context)
+        : LookupProviders.of(planned, context);
   }
 
   @Override

@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -33,6 +32,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDo
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +52,7 @@ class ForeignSource
 
   private final ForeignTable table;
   private final Lookups lookups;
-  private final ReadableConfig job;
+  private final DynamicTableFactory.Context declared;
   private List<Field> stored;
   private List<Field> metadata = List.of();
   private List<ResolvedExpression> filters = List.of();
@@ -63,26 +63,36 @@ class ForeignSource
   private @Nullable LookupSpec planned;
 
   private ForeignSource(
-      DynamicTableSource own, ForeignTable table, Lookups lookups, ReadableConfig job) {
+      DynamicTableSource own,
+      ForeignTable table,
+      Lookups lookups,
+      DynamicTableFactory.Context declared) {
     this.own = own;
     this.table = table;
     this.lookups = lookups;
-    this.job = job;
+    this.declared = declared;
     stored = table.type().getFields().stream().map(field -> new Field(field, null)).toList();
   }
 
   static ForeignSource of(
-      DynamicTableSource own, ForeignTable table, Lookups lookups, ReadableConfig job) {
+      DynamicTableSource own,
+      ForeignTable table,
+      Lookups lookups,
+      DynamicTableFactory.Context declared) {
     return own instanceof SupportsWatermarkPushDown && own instanceof SupportsProjectionPushDown
-        ? new Watermarked(own, table, lookups, job)
-        : new ForeignSource(own, table, lookups, job);
+        ? new Watermarked(own, table, lookups, declared)
+        : new ForeignSource(own, table, lookups, declared);
   }
 
   /** A source cannot decline a watermark, so only this one offers to take it. */
   private static final class Watermarked extends ForeignSource
       implements SupportsWatermarkPushDown {
-    Watermarked(DynamicTableSource own, ForeignTable table, Lookups lookups, ReadableConfig job) {
-      super(own, table, lookups, job);
+    Watermarked(
+        DynamicTableSource own,
+        ForeignTable table,
+        Lookups lookups,
+        DynamicTableFactory.Context declared) {
+      super(own, table, lookups, declared);
     }
 
     @Override
@@ -155,7 +165,7 @@ class ForeignSource
   @Override
   public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext asked) {
     planned = lookups.plan(fields(), filters, asked);
-    return LookupProviders.of(planned, job);
+    return LookupProviders.of(planned, declared);
   }
 
   @Override
@@ -195,7 +205,7 @@ class ForeignSource
 
   @Override
   public DynamicTableSource copy() {
-    ForeignSource copy = of(own, table, lookups, job);
+    ForeignSource copy = of(own, table, lookups, declared);
     copy.stored = stored;
     copy.metadata = metadata;
     copy.filters = filters;

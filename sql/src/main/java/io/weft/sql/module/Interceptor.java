@@ -106,7 +106,7 @@ public final class Interceptor extends UncheckedFactory {
           Pushdown.apply(query, table, fields, filters, List.of());
           return ((DimensionSource) query).dimension();
         };
-    return ForeignSource.of(jdbc, table, lookups, context.getConfiguration());
+    return ForeignSource.of(jdbc, table, lookups, context);
   }
 
   private static DynamicTableSource foreign(Context context) {
@@ -117,7 +117,7 @@ public final class Interceptor extends UncheckedFactory {
         own,
         table,
         new ForeignLookups(table, own instanceof LookupTableSource, options, context),
-        context.getConfiguration());
+        context);
   }
 
   private static Context with(Context context, Map<String, String> options) {

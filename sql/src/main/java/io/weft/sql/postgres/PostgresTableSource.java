@@ -121,7 +121,7 @@ final class PostgresTableSource
   @Override
   public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext lookup) {
     planned = dimension().lookup(lookup);
-    return LookupProviders.of(planned, declared.context().getConfiguration());
+    return LookupProviders.of(planned, declared.context());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.weft.sql.module;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.weft.postgres.Database;
@@ -8,6 +9,9 @@ import io.weft.postgres.hologres.StandIn;
 import io.weft.sql.testing.Lake;
 import io.weft.sql.testing.Prober;
 import io.weft.sql.testing.Session;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -103,6 +107,13 @@ class ModuleTest {
                     "SELECT * FROM dim /*+ OPTIONS('weft.changelog' = 'true') */",
                     ExplainDetail.CHANGELOG_MODE))
         .contains("I,UB,UA,D");
+    assertThat(
+            sql.tables()
+                .explainSql(
+                    "SELECT v FROM %1$s UNION ALL SELECT w FROM %1$s"
+                        .formatted("dim /*+ OPTIONS('weft.changelog' = 'true') */")))
+        .as("its changelogs are merged")
+        .contains("Reused(");
     Prober prober = Prober.leftJoin(sql, "INT", "d.w", "dim", "d.id = f.k AND d.v = 'a'");
     assertThat(prober.probe(1)).containsExactly("b");
     db.execute("DELETE FROM dim");
@@ -124,6 +135,25 @@ class ModuleTest {
                 LOOKUP.formatted(
                     "dim /*+ OPTIONS('weft.cache' = 'full', 'weft.refresh-interval' = '1 h') */")))
         .containsExactly("A");
+  }
+
+  @Test
+  void twoJoinsThatFlinkTakesForOneAreRefused() throws IOException {
+    Path first = Files.writeString(lake.directory().resolve("first.csv"), "1,a\n");
+    Path second = Files.writeString(lake.directory().resolve("second.csv"), "1,b\n");
+    Session sql =
+        lake.withoutCheckpoints(1)
+            .execute(
+                "LOAD MODULE weft",
+                "CREATE TEMPORARY TABLE dim (id INT, v STRING) WITH ('connector' = 'filesystem', 'path' = '%s', 'format' = 'csv', 'weft.refresh-interval' = '1 h')"
+                    .formatted(first.toUri()));
+    String plain = LOOKUP.formatted("dim");
+    String hinted = LOOKUP.formatted("dim /*+ OPTIONS('path' = '%s') */".formatted(second.toUri()));
+
+    assertThatThrownBy(() -> sql.rows(plain + " UNION ALL " + hinted))
+        .hasStackTraceContaining("Cannot look up in lake.default.dim with different OPTIONS hints");
+    assertThat(sql.rows(plain + " UNION ALL " + plain + " UNION ALL " + hinted + " AND d.v <> 'c'"))
+        .containsExactlyInAnyOrder("a", "a", "b");
   }
 
   @Test
