@@ -8,6 +8,7 @@ import io.weft.core.row.Key;
 import io.weft.core.row.KeyFormat;
 import io.weft.core.row.RowEncoder;
 import io.weft.core.row.RowShape;
+import io.weft.core.store.Budget;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +23,9 @@ import org.apache.flink.table.data.utils.ProjectedRowData;
  */
 public final class ChangedRows {
   /** The heap that one pending key takes, roughly. */
-  public static final int BYTES_PER_KEY = 256;
+  private static final int BYTES_PER_KEY = 256;
+
+  private static final long MOST_KEYS = 4 << 20;
 
   private final KeyReader.Session reader;
   private final KeyFormat identity;
@@ -39,6 +42,12 @@ public final class ChangedRows {
     this.widened =
         ProjectedRowData.from(
             IntStream.range(0, shape.type().getFieldCount()).map(primaryKey::indexOf).toArray());
+  }
+
+  /** Reserves up to half of what is free for a batch of the delta's keys, and returns its size. */
+  public static int reserveBatch(Delta.Keys delta, Budget memory) {
+    long wanted = Math.min(MOST_KEYS, delta.estimatedRows()) * BYTES_PER_KEY;
+    return (int) (memory.reserveShare(2, 0, wanted) / BYTES_PER_KEY) + 1;
   }
 
   /** The same delta as upserts, read back at most {@code batchKeys} keys at a time. */

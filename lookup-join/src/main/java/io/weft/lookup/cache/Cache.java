@@ -2,8 +2,6 @@ package io.weft.lookup.cache;
 
 import io.weft.core.feed.Shard;
 import io.weft.core.feed.Sharding;
-import io.weft.core.feed.TableCopier;
-import io.weft.core.feed.TableTooLarge;
 import io.weft.core.port.Buckets;
 import io.weft.core.port.Commit;
 import io.weft.core.port.Delta;
@@ -15,14 +13,13 @@ import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One shard of one table, as a TaskManager's subtasks share it. Lookups go to the current {@link
@@ -30,23 +27,21 @@ import org.slf4j.LoggerFactory;
  * it and swaps.
  */
 public final class Cache {
-  private static final Logger LOG = LoggerFactory.getLogger(Cache.class);
 
   private final CacheSpec spec;
   private final Shard shard;
   private final Room room;
-  private final Clock clock;
+
   private final LoadStats stats = new LoadStats();
   private final Refresher refresher;
   private final Currency currency;
+  private final Placement placement;
   private volatile @Nullable Tier tier;
   private final AtomicLong earlierDiskReads = new AtomicLong();
   private volatile boolean closed;
 
   /** The refresh thread's own. */
   private TableFeed.@Nullable Cursor cursor;
-
-  private boolean crowdedOut;
 
   /**
    * @param room has budgets of this cache's own
@@ -55,9 +50,10 @@ public final class Cache {
     this.spec = spec;
     this.shard = shard;
     this.room = room;
-    this.clock = clock;
+
     this.refresher = new Refresher(spec.feed().name(), spec.policy(), clock, this::refresh);
     this.currency = new Currency(clock, refresher::hurry);
+    this.placement = new Placement(spec, shard, room, refresher::hurry, stats, clock);
     refresher.start();
   }
 
@@ -71,6 +67,11 @@ public final class Cache {
     return spec.policy().mode() == CacheMode.NONE
         ? CompletableFuture.completedFuture(null)
         : currency.refreshed();
+  }
+
+  /** Why lookups fail, while refreshes have been failing for too long. */
+  public Optional<IOException> staleness() {
+    return refresher.staleness();
   }
 
   public Currency currency() {
@@ -148,113 +149,49 @@ public final class Cache {
         stats.succeeded(start);
       }
       currency.succeeded(Objects.requireNonNull(commit()), cursor.watermark());
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | Error e) {
       stats.failed();
       IOUtils.closeQuietly(cursor);
       cursor = null;
-      refresher.staleness().ifPresent(currency::fail);
+      staleness().ifPresent(currency::fail);
       throw e;
     }
   }
 
   /** Brings the cache to the store's commit, and returns whether that took any reading. */
   private boolean catchUp(@Nullable Tier current, TableFeed.Cursor cursor) throws IOException {
-    Commit served = current == null ? null : current.commit();
-    if (current == null || served == null) {
-      build(cursor, false);
+    if (current == null) {
+      swap(placement.build(cursor, false));
       return true;
     }
-    Delta delta = cursor.changes(served);
+    Delta delta = cursor.changes(Objects.requireNonNull(current.commit()));
     boolean changed = !(delta instanceof Delta.Unchanged);
     if (changed) {
       currency.changing();
     }
     if (!current.advance(delta)) {
-      build(cursor, false);
+      swap(placement.build(cursor, true));
       return true;
     }
-    if (mayMoveUp(current) || (current instanceof Replica replica && replica.becameWorn())) {
-      LOG.info("Loading {} again, into less space or a faster place.", spec.feed().name());
-      build(cursor, true);
-      return true;
+    if (!placement.mayImprove(current)) {
+      return changed;
     }
-    return changed;
-  }
-
-  /**
-   * Whether a faster tier may fit now. A table can have missed one only because its old version, or
-   * another table's load, held the room at the time.
-   */
-  private boolean mayMoveUp(Tier current) {
-    return crowdedOut && (!(current instanceof Replica replica) || replica.wouldFitInMemory());
-  }
-
-  /**
-   * Builds a tier beside the current one, and swaps.
-   *
-   * @param optional whether the current one is up to date, and can stay if there is no room
-   */
-  private void build(TableFeed.Cursor cursor, boolean optional) throws IOException {
-    currency.changing();
-    crowdedOut = false;
-    if (!spec.policy().mode().replicates()) {
-      serveOnDemand(cursor);
-      return;
+    Tier better = placement.improve(cursor);
+    if (better != null) {
+      swap(better);
     }
-    try {
-      Replica replica = new Replica(spec, copier(), room.memory(), cursor.snapshot());
-      stats.loadedSnapshot();
-      swap(replica);
-      crowdedOut = !optional && replica.isSpilled();
-      if (!mayMoveUp(replica)) {
-        replica.useSpareMemory();
-      }
-    } catch (TableTooLarge e) {
-      if (optional) {
-        LOG.info("{} stays as it is. {}", spec.feed().name(), e.getMessage());
-        return;
-      }
-      if (spec.policy().mode() != CacheMode.AUTO
-          || !spec.reader().findsBy(spec.layout().keyColumns())) {
-        throw e;
-      }
-      LOG.warn("{} Until then its rows are read on demand, which is far slower.", e.getMessage());
-      crowdedOut = tier instanceof Replica;
-      serveOnDemand(cursor);
-    }
-    if (mayMoveUp(tier())) {
-      refresher.hurry();
-    }
-  }
-
-  private void serveOnDemand(TableFeed.Cursor cursor) throws IOException {
-    if (tier != null && !isReplica()) {
-      return;
-    }
-    PartialCache keys =
-        new PartialCache(spec, cursor.latest(), refresher::hurry, room.memory(), stats, clock);
-    try {
-      swap(
-          spec.loadsSlices()
-              ? new SlicedCache(spec, copier(), room.memory(), keys, stats, clock)
-              : keys);
-    } catch (IOException | RuntimeException e) {
-      keys.close();
-      throw e;
-    }
-  }
-
-  private TableCopier copier() {
-    return new TableCopier(spec.feed(), spec.layout(), shard, room);
+    return true;
   }
 
   private void swap(Tier next) {
     Tier old = tier;
+    currency.changing();
     tier = next;
     if (old != null) {
       earlierDiskReads.addAndGet(old.diskReads());
       old.close();
     }
+    placement.settle(next);
   }
 
   public LoadStats stats() {

@@ -3,6 +3,7 @@ package io.weft.lookup.cache;
 import io.weft.core.row.Key;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.DoubleSupplier;
 
 /** Counts each slice's recent reads of single keys, to tell when loading it would cost less. */
 final class Demand {
@@ -26,7 +27,7 @@ final class Demand {
   }
 
   /** Counts a read, and says whether to load the slice instead. Its count then starts anew. */
-  boolean calls(Key slice, java.util.function.DoubleSupplier size, long now) {
+  boolean calls(Key slice, DoubleSupplier size, long now) {
     if (now - since > WINDOW_MILLIS || reads.size() >= MOST_SLICES) {
       reads.clear();
       since = now;

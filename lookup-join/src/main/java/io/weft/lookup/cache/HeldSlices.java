@@ -128,8 +128,7 @@ final class HeldSlices implements AutoCloseable {
       if (delta instanceof Delta.Upserts upserts) {
         upserts.changes().read(new Stager());
       } else if (delta instanceof Delta.Keys keys) {
-        long wanted = Math.min(1 << 30, keys.estimatedRows() * ChangedRows.BYTES_PER_KEY);
-        int batch = (int) (scratch.reserveShare(2, 0, wanted) / ChangedRows.BYTES_PER_KEY) + 1;
+        int batch = ChangedRows.reserveBatch(keys, scratch);
         TableFeed.Part held = only(slices::containsKey, keys.keys());
         Delta.Keys ours = new Delta.Keys(keys.commit(), keys.estimatedRows(), held);
         ChangedRows.of(ours, spec.layout().shape(), spec.reader(), batch)

@@ -80,22 +80,22 @@ final class Replica implements Tier {
       return false;
     }
     try {
-      if (delta instanceof Delta.Upserts upserts) {
-        return !isBacklog(upserts.estimatedRows(), 2) && apply(upserts);
-      }
-      if (delta instanceof Delta.Keys keys) {
-        return !isBacklog(keys.estimatedRows(), 8) && readBack(keys);
-      }
+      return switch (delta) {
+        case Delta.Upserts upserts -> !isBacklog(upserts.estimatedRows(), 2) && apply(upserts);
+        case Delta.Keys keys -> !isBacklog(keys.estimatedRows(), 8) && readBack(keys);
+        case Delta.Reset reset -> {
+          LOG.info("{} must be loaded again: {}.", spec.feed().name(), reset.reason());
+          yield false;
+        }
+        case Delta.Unchanged _ -> {
+          commit = delta.commit();
+          yield true;
+        }
+      };
     } catch (Budget.Exceeded e) {
       LOG.info("{} has outgrown {}.", spec.feed().name(), e.getMessage());
       return false;
     }
-    if (delta instanceof Delta.Reset reset) {
-      LOG.info("{} must be loaded again: {}.", spec.feed().name(), reset.reason());
-      return false;
-    }
-    commit = delta.commit();
-    return true;
   }
 
   /** Whether loading the table again is quicker than applying this many changes. */
@@ -105,12 +105,9 @@ final class Replica implements Tier {
 
   private boolean readBack(Delta.Keys keys) throws IOException {
     try (Budget scratch = memory.account()) {
-      long wanted =
-          Math.min(1 << 30, Math.max(1, keys.estimatedRows()) * ChangedRows.BYTES_PER_KEY);
-      long granted = scratch.reserveShare(2, ChangedRows.BYTES_PER_KEY, wanted);
-      int batch = (int) (granted / ChangedRows.BYTES_PER_KEY);
+      int batch = ChangedRows.reserveBatch(keys, scratch);
       // A batch of scattered keys can cost as much as reading the table.
-      return wanted / granted < 4
+      return keys.estimatedRows() / batch < 4
           && apply(ChangedRows.of(keys, spec.layout().shape(), spec.reader(), batch));
     }
   }
