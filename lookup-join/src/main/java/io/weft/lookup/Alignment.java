@@ -1,8 +1,11 @@
 package io.weft.lookup;
 
+import io.weft.lookup.cache.Cache;
 import io.weft.lookup.cache.Currency;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Alignment {
   private record Held(long time, CompletableFuture<Void> released) {}
 
-  private final Currency currency;
+  private final Cache cache;
   private final Duration idleAfter;
   private final boolean mayHurry;
   private final TaskThread task;
@@ -23,8 +26,8 @@ final class Alignment {
       new PriorityQueue<>(Comparator.comparingLong(Held::time));
 
   /** Takes {@code mayHurry} to say that a refresh is cheap. */
-  Alignment(Currency currency, Duration idleAfter, boolean mayHurry, TaskThread task) {
-    this.currency = currency;
+  Alignment(Cache cache, Duration idleAfter, boolean mayHurry, TaskThread task) {
+    this.cache = cache;
     this.idleAfter = idleAfter;
     this.mayHurry = mayHurry;
     this.task = task;
@@ -51,18 +54,23 @@ final class Alignment {
    * time.
    */
   private long reached() {
-    Currency.Reach reach = currency.reach();
+    Currency.Reach reach = cache.currency().reach();
     return reach.isIdle(idleAfter)
         ? Math.max(reach.eventTime(), reach.asOfMillis())
         : reach.eventTime();
   }
 
   private boolean tick() {
+    // A cache that has given up reaches no further time.
+    Optional<IOException> stale = cache.staleness();
+    while (stale.isPresent() && !held.isEmpty()) {
+      held.remove().released.completeExceptionally(stale.get());
+    }
     for (long reached = reached(); !held.isEmpty() && held.element().time <= reached; ) {
       held.remove().released.complete(null);
     }
-    if (!held.isEmpty() && mayHurry && currency.reach().isIdle(idleAfter)) {
-      var _ = currency.refreshed();
+    if (!held.isEmpty() && mayHurry && cache.currency().reach().isIdle(idleAfter)) {
+      var _ = cache.refreshed();
     }
     return !held.isEmpty();
   }

@@ -2,6 +2,7 @@ package io.weft.lookup;
 
 import io.weft.core.feed.Shard;
 import io.weft.core.feed.Sharding;
+import io.weft.core.port.Commit;
 import io.weft.core.row.Key;
 import io.weft.core.row.KeyFormat;
 import io.weft.core.row.RowEncoder;
@@ -14,11 +15,13 @@ import io.weft.lookup.cache.Caches;
 import io.weft.lookup.cache.Probe;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.metrics.Counter;
@@ -86,10 +89,41 @@ public final class Lookup implements AutoCloseable {
   /** The probe's matches, waiting for the store if it must be asked. */
   public List<RowData> find(RowData probe) throws IOException {
     if (latest) {
-      await(cache.refreshed());
+      await(refreshed());
     }
     List<RowData> rows = findLocal(probe);
     return rows == null ? await(fetch(probe)) : rows;
+  }
+
+  /** Completes when every cache that this subtask uses has all that was committed before. */
+  CompletableFuture<Void> refreshed() {
+    return leases.size() == 1
+        ? cache.refreshed()
+        : CompletableFuture.allOf(
+            caches().map(Cache::refreshed).toArray(CompletableFuture<?>[]::new));
+  }
+
+  /** The oldest commit that they serve, or null if each lookup sees the store's latest. */
+  @Nullable Commit commit() {
+    return leases.size() == 1
+        ? cache.commit()
+        : caches()
+            .flatMap(each -> Stream.ofNullable(each.commit()))
+            .min(Comparator.comparingLong(Commit::id))
+            .orElse(null);
+  }
+
+  /** Whether this is sure to have every commit that the other's rows have come from. */
+  boolean covers(Lookup other) {
+    return leases.size() == 1
+        && other.leases.size() == 1
+        && cache.isReplica()
+        && other.cache.isReplica()
+        && cache.currency().covers(other.cache.currency());
+  }
+
+  private Stream<Cache> caches() {
+    return leases.values().stream().map(Caches.Lease::cache);
   }
 
   /** Whether it pays to {@link #search} for several probes before asking for each one's matches. */
@@ -112,8 +146,15 @@ public final class Lookup implements AutoCloseable {
   /** The matches of the probe at this place in the last search. */
   public List<RowData> found(int at, RowData probe) throws IOException {
     List<RowData> rows = finds.take(at);
-    // A miss may be another shard's key.
-    return rows == null || (rows.isEmpty() && shard.count() > 1) ? find(probe) : hit(probe, rows);
+    // A miss may be another shard's key. Any other is final: a second look could see a later commit
+    // than the probes after it have.
+    boolean elsewhere =
+        rows != null
+            && rows.isEmpty()
+            && shard.count() > 1
+            && finds.key(at).length() > 0
+            && dealer.shardOf(probe, shard.count()) != shard.index();
+    return rows == null || elsewhere ? find(probe) : hit(probe, rows);
   }
 
   private static <T> T await(CompletableFuture<T> answer) throws IOException {
@@ -127,7 +168,7 @@ public final class Lookup implements AutoCloseable {
   }
 
   /** The probe's matches. The probe may be reused once this returns. */
-  public CompletableFuture<List<RowData>> findAsync(RowData probe) throws IOException {
+  CompletableFuture<List<RowData>> findAsync(RowData probe) throws IOException {
     List<RowData> rows = findLocal(probe);
     return rows == null ? fetch(probe) : CompletableFuture.completedFuture(rows);
   }

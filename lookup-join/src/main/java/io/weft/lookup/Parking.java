@@ -91,7 +91,7 @@ final class Parking {
 
   private boolean tick() {
     long now = task.now();
-    Commit commit = watched().cache.commit();
+    Commit commit = watched().commit();
     if (now < nextDue && Objects.equals(scannedAt, commit)) {
       return !parked.isEmpty();
     }
@@ -123,7 +123,7 @@ final class Parking {
   }
 
   private void look(Parked fact, long now) {
-    fact.lookedAt = watched().cache.commit();
+    fact.lookedAt = watched().commit();
     fact.nextPoll = now + Math.min(SLOWEST_POLL_MILLIS, (now - fact.since) / 4);
     CompletableFuture<List<RowData>> looked =
         watched().findLater(keys == null ? fact.probe : keyOfProbe.replaceRow(fact.probe));
@@ -139,9 +139,7 @@ final class Parking {
             fact.busy = false;
           } else if (keys == null) {
             fact.answer.complete(found);
-          } else if (keys.cache.isReplica()
-              && rows.cache.isReplica()
-              && rows.cache.currency().covers(keys.cache.currency())) {
+          } else if (rows.covers(keys)) {
             answer(fact, false);
           } else {
             settle(fact, false);
@@ -150,7 +148,7 @@ final class Parking {
   }
 
   private void settle(Parked fact, boolean timeIsUp) {
-    then(fact, rows.cache.refreshed(), refreshed -> answer(fact, timeIsUp));
+    then(fact, rows.refreshed(), refreshed -> answer(fact, timeIsUp));
   }
 
   private void answer(Parked fact, boolean timeIsUp) {

@@ -16,6 +16,7 @@ import static org.apache.flink.table.connector.source.lookup.LookupOptions.PARTI
 import static org.apache.flink.table.connector.source.lookup.LookupOptions.PARTIAL_CACHE_EXPIRE_AFTER_WRITE;
 import static org.apache.flink.table.connector.source.lookup.LookupOptions.PARTIAL_CACHE_MAX_ROWS;
 
+import io.weft.core.option.OptionValues;
 import io.weft.core.store.Limits;
 import io.weft.lookup.cache.CacheMode;
 import io.weft.lookup.cache.CachePolicy;
@@ -101,7 +102,9 @@ public final class Policies {
         Limits.of(table),
         Limits.of(job),
         schedule,
-        get(table, LookupOptions.MAX_STALENESS).orElse(LookupOptions.MAX_STALENESS.defaultValue()),
+        get(table, LookupOptions.MAX_STALENESS)
+            .map(OptionValues::finite)
+            .orElse(LookupOptions.MAX_STALENESS.defaultValue()),
         new Retention(
             maxRows.orElse(null),
             afterWrite.orElse(null),
@@ -112,8 +115,9 @@ public final class Policies {
   }
 
   private static Timing timing(ReadableConfig table, CacheMode mode, boolean followsChanges) {
-    boolean latest = get(table, LookupOptions.READ_LATEST).orElse(false);
-    if (latest && mode != CacheMode.NONE && !followsChanges) {
+    // With no cache, every lookup reads the latest commit anyway.
+    boolean latest = get(table, LookupOptions.READ_LATEST).orElse(false) && mode != CacheMode.NONE;
+    if (latest && !followsChanges) {
       throw invalid(
           LookupOptions.READ_LATEST,
           "with no change feed, the cache would be read anew for each batch. Set 'weft.cache' = 'none', or follow the log.");
@@ -126,7 +130,7 @@ public final class Policies {
   }
 
   private static Duration usualInterval(ReadableConfig table) {
-    return table.get(LookupOptions.FOLLOW_LOG) ? LOG_INTERVAL : DEFAULT_INTERVAL;
+    return get(table, LookupOptions.FOLLOW_LOG).orElse(false) ? LOG_INTERVAL : DEFAULT_INTERVAL;
   }
 
   private static Optional<Schedule> flinkSchedule(ReadableConfig table) {

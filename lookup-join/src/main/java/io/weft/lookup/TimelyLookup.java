@@ -38,12 +38,12 @@ public final class TimelyLookup implements AutoCloseable {
   public TimelyLookup(LookupSpec spec, @Nullable Duration idleAfter, RuntimeContext context)
       throws IOException {
     CachePolicy policy = spec.cache().policy();
-    boolean cached = policy.mode() != CacheMode.NONE;
+
     task = new TaskThread(FlinkInternals.timersOf(context), this);
     probes =
         new RowEncoder(
             spec.probeType(), IntStream.range(0, spec.joinColumns().size()).boxed().toList());
-    latest = cached && policy.timing().latest();
+    latest = policy.timing().latest();
     try {
       lookup = Lookup.open(spec, context);
       lookups.add(lookup);
@@ -64,9 +64,9 @@ public final class TimelyLookup implements AutoCloseable {
     boolean reloads = spec.isLocal() && !spec.cache().feed().followsChanges();
 
     alignment =
-        idleAfter == null || !cached
+        idleAfter == null || policy.mode() == CacheMode.NONE
             ? null
-            : new Alignment(lookup.cache.currency(), idleAfter, !reloads, task);
+            : new Alignment(lookup.cache, idleAfter, !reloads, task);
   }
 
   private @Nullable Lookup open(@Nullable LookupSpec spec, RuntimeContext context)
@@ -75,7 +75,7 @@ public final class TimelyLookup implements AutoCloseable {
       return null;
     }
     lookups.add(Lookup.openUnmetered(spec, context));
-    return lookups.get(lookups.size() - 1);
+    return lookups.getLast();
   }
 
   /** The matches of a probe that has no event time. */
@@ -95,7 +95,7 @@ public final class TimelyLookup implements AutoCloseable {
     }
     CompletableFuture<Void> gate = alignment == null ? null : alignment.hold(eventTime);
     if (latest) {
-      CompletableFuture<Void> refreshed = lookup.cache.refreshed();
+      CompletableFuture<Void> refreshed = lookup.refreshed();
       gate = gate == null ? refreshed : CompletableFuture.allOf(gate, refreshed);
     }
     if (gate == null) {

@@ -105,6 +105,36 @@ class LookupTest {
   }
 
   @Test
+  void readLatestCoversTheKeysOfOtherShards() throws IOException {
+    table.put(items(20, 1));
+    LookupSpec spec =
+        fixture.plan(History.ID, true, "weft.refresh-interval", "1 h", "weft.read-latest", "true");
+    Lookup lookup = fixture.open(spec, new Shard(1, 4), "job");
+    for (int length = 2; length <= 3; length++) {
+      table.put(items(20, length));
+      for (long id = 0; id < 20; id++) {
+        assertThat(find(lookup, id).getFirst().text()).hasSize(length);
+      }
+    }
+  }
+
+  @Test
+  void aShardsBatchOfProbesSeesOneCommit() throws IOException {
+    LookupSpec spec = fixture.plan(History.ID, true);
+    Lookup lookup = fixture.open(spec, new Shard(1, 4), "job");
+    ShardPartitioner shards = new ShardPartitioner(spec);
+    RowData[] probes = LongStream.range(0, 20).mapToObj(GenericRowData::of).toArray(RowData[]::new);
+    lookup.search(probes, probes.length);
+    table.put(items(20, 1));
+    awaitCommit(lookup);
+
+    for (int at = 0; at < probes.length; at++) {
+      assertThat(lookup.found(at, probes[at]))
+          .hasSize(shards.partition(probes[at], 4) == 1 ? 0 : 1);
+    }
+  }
+
+  @Test
   void aSubtaskThatAttachesSeesWhatWasCommittedBefore() throws IOException {
     table.put(A);
     Lookup first = fixture.open("weft.refresh-interval", "1 h");

@@ -258,6 +258,10 @@ class PatientJoinTest {
 
   /** Facts are {@code (k, t)}. A result also says whether a watermark had passed it. */
   private static Changes aligned(Session sql, Duration idleAfter) {
+    return aligned(sql, cities(sql), idleAfter);
+  }
+
+  private static Changes aligned(Session sql, LookupTable cities, Duration idleAfter) {
     DataStream<Row> facts =
         sql.tables()
             .toDataStream(sql.tables().from("facts"))
@@ -265,7 +269,7 @@ class PatientJoinTest {
                 WatermarkStrategy.<Row>forMonotonousTimestamps()
                     .withTimestampAssigner((row, time) -> row.<Long>getFieldAs(1)));
     DataStream<String> joined =
-        cities(sql)
+        cities
             .join(facts)
             .on("id", fact -> (Integer) fact.getField(0), Integer.class)
             .aligned(idleAfter)
@@ -330,6 +334,26 @@ class PatientJoinTest {
     dim.put(1, "Rome");
 
     assertThat(held.await(2)).containsExactly("+I[Paris]", "+I[Rome]");
+  }
+
+  @Test
+  void aFactThatWaitsForACacheFailsWhenTheCacheGivesUp() {
+    new Cities(Store.POSTGRES_FULL, lake, db).put(1, "Paris");
+    Session sql = lake.streaming(1);
+    Script facts = timedFacts(sql).insert(1, 0L);
+    Changes joined =
+        aligned(
+            sql,
+            cities(sql)
+                .option("weft.refresh-interval", "20 ms")
+                .option("weft.max-staleness", "1 ms"),
+            Duration.ofHours(1));
+    joined.await(1);
+    db.execute("ALTER TABLE dim RENAME TO gone");
+    joined.job().await(() -> Metrics.ofCache(joined.job()).getFirst().get("numLoadFailures") > 0);
+
+    facts.insert(1, Long.MAX_VALUE / 2);
+    assertThatThrownBy(joined.job()::awaitEnd).hasStackTraceContaining("'weft.max-staleness'");
   }
 
   @Test

@@ -3,17 +3,24 @@ package io.weft.core.option;
 import java.time.Duration;
 import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an option, and refuses a bad value by the option's name. */
 public final class OptionValues {
+  private static final Duration FOR_EVER = Duration.ofDays(36_500);
+
   private OptionValues() {}
 
   public static Optional<Duration> positive(ReadableConfig options, ConfigOption<Duration> option) {
-    return atLeast(options, option, Duration.ofMillis(1));
+    return atLeast(options, option, Duration.ofMillis(1)).map(OptionValues::finite);
+  }
+
+  /** At most 100 years, so that a time meant as "never" overflows no clock. */
+  public static Duration finite(Duration time) {
+    return time.compareTo(FOR_EVER) > 0 ? FOR_EVER : time;
   }
 
   public static <T extends Comparable<T>> Optional<T> atLeast(
@@ -21,9 +28,7 @@ public final class OptionValues {
     Optional<T> value = get(options, option);
     if (value.isPresent() && value.get().compareTo(least) < 0) {
       String shown =
-          least instanceof Duration
-              ? "1 ms"
-              : least instanceof MemorySize ? "4 mb" : least.toString();
+          least instanceof Duration time ? TimeUtils.formatWithHighestUnit(time) : least.toString();
       throw invalid(option, "it must be at least " + shown + ".");
     }
     return value;

@@ -40,7 +40,15 @@ public record Limits(@Nullable Long memory, @Nullable Long disk, @Nullable Strin
     return new Limits(
         OptionValues.atLeast(options, MEMORY, LEAST_MEMORY).map(MemorySize::getBytes).orElse(null),
         OptionValues.get(options, DISK).map(MemorySize::getBytes).orElse(null),
-        OptionValues.get(options, DIRECTORY).orElse(null));
+        OptionValues.get(options, DIRECTORY).map(Limits::checked).orElse(null));
+  }
+
+  private static String checked(String directory) {
+    if (directory.isBlank() || directory.contains("\0") || directory.contains("://")) {
+      throw OptionValues.invalid(
+          DIRECTORY, "it must be the path of a local directory, such as '/data/cache'.");
+    }
+    return directory;
   }
 
   /** These, and where one is not set, the fallback's. */
