@@ -11,13 +11,18 @@ import io.weft.sql.testing.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.common.eventtime.WatermarkGenerator;
 import org.apache.flink.api.common.eventtime.WatermarkOutput;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.functions.RichJoinFunction;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple1;
 import org.apache.flink.configuration.Configuration;
@@ -25,6 +30,7 @@ import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.types.Row;
 import org.apache.flink.util.Collector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -109,6 +115,38 @@ class BatchedProbesTest {
     assertThat(Metrics.ofCache(results.job()).get(0).get("memoryBytes"))
         .as("large enough")
         .isGreaterThan(8L << 20);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRichFunctionHasTheKeyedStateOfItsFact(boolean aligned) throws Exception {
+    DataStream<Long> facts =
+        Cluster.environment(new Configuration(), 1)
+            .fromSequence(0, 299)
+            .assignTimestampsAndWatermarks(
+                WatermarkStrategy.<Long>noWatermarks().withTimestampAssigner((fact, _) -> fact))
+            .keyBy(fact -> fact % 3, Types.LONG);
+    LookupJoin<Long, Row> join = large(lake.batch()).join(facts).on("id", fact -> fact);
+
+    assertThat(
+            (aligned ? join.aligned(Duration.ofHours(1)) : join)
+                .apply(new SinceLastOfKey())
+                .executeAndCollect(1000))
+        .hasSize(300)
+        .containsOnly(3L);
+  }
+
+  private static final class SinceLastOfKey extends RichJoinFunction<Long, Row, Long> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public Long join(Long fact, Row row) throws IOException {
+      ValueState<Long> last =
+          getRuntimeContext().getState(new ValueStateDescriptor<>("last", Types.LONG));
+      long since = fact - Objects.requireNonNullElse(last.value(), fact - 3);
+      last.update(fact);
+      return since;
+    }
   }
 
   private static final class EverySoOften implements WatermarkGenerator<Long> {

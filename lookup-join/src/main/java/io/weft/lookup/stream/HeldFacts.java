@@ -76,7 +76,12 @@ final class HeldFacts<F> {
     for (Object identity : written) {
       keyed.setCurrentKey(identity);
       Queue<T> line = facts.get(identity);
-      state.update(line == null ? List.of() : line.stream().map(record).toList());
+      // Copies: state on the heap is written out while the task goes on to join and change the
+      // facts.
+      state.update(
+          line == null
+              ? List.of()
+              : line.stream().map(record).map(descriptor.getElementSerializer()::copy).toList());
     }
     written.retainAll(facts.keySet());
   }

@@ -13,8 +13,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.functions.JoinFunction;
 import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFunction;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.functions.util.FunctionUtils;
+import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -99,6 +101,11 @@ public final class Joiner<F, D, O> implements Serializable {
   List<RowType.RowField> columns() {
     StoreLayout layout = spec.cache().layout();
     return layout.shape().type().getFields().subList(0, layout.arity());
+  }
+
+  /** Whether the function can reach keyed state, in an operator with this backend. */
+  boolean mayUseState(@Nullable KeyedStateBackend<?> keyed) {
+    return keyed != null && function instanceof RichFunction;
   }
 
   int maxWaiting() {

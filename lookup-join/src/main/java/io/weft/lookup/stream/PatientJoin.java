@@ -3,15 +3,10 @@ package io.weft.lookup.stream;
 import io.weft.core.state.StateFormat;
 import io.weft.lookup.InFlight;
 import io.weft.lookup.TimelyLookup;
+import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.Queue;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.functions.DefaultOpenContext;
 import org.apache.flink.api.common.operators.MailboxExecutor;
@@ -31,6 +26,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,23 +45,17 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
 
   private final Factory<F, O> plan;
   private final transient MailboxExecutor mailbox;
-  private transient TypeSerializer<F> serializer;
+  private transient Lines<F> lines;
 
   private transient HeldFacts<F> checkpointed;
   private transient @Nullable Answers answers;
 
-  /** By identity, the changes that wait. The first of each is being looked up. */
-  private final transient Map<Object, Queue<Held<F>>> lines = new LinkedHashMap<>();
+  /** Whether the function may use keyed state, and so needs each fact's key set. */
+  private boolean setsKeys;
 
-  /** How many held facts came under each watermark. */
-  private final transient NavigableMap<Long, Integer> watermarks = new TreeMap<>();
-
-  private int held;
   private long inputWatermark = Long.MIN_VALUE;
   private long outputWatermark = Long.MIN_VALUE;
   private boolean idlePending;
-
-  private record Held<F>(StreamRecord<F> fact, long watermark, long arrived) {}
 
   private PatientJoin(Factory<F, O> plan, StreamOperatorParameters<O> parameters) {
     // The superclass's constructor would make the runtime context before it has the timers.
@@ -97,9 +87,11 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
     } else {
       InFlight.refuseOthers(getRuntimeContext());
     }
-    serializer =
+    TypeSerializer<F> serializer =
         Objects.requireNonNull(
             getOperatorConfig().getTypeSerializerIn(0, getUserCodeClassloader()));
+    lines = new Lines<>(serializer, plan.joiner.maxWaiting(), Lines.HEAP_SHARE);
+    setsKeys = plan.joiner.mayUseState(getKeyedStateBackend());
 
     checkpointed =
         new HeldFacts<>(context, changes == null ? null : getKeyedStateBackend(), serializer);
@@ -114,16 +106,14 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
                 changes.retention());
   }
 
-  /**
-   * Needs nothing: {@link Answers} sets the key, in the few cases in which it goes to the state.
-   */
+  /** Needs nothing: the key is set only where the state is used, which most facts never do. */
   @Override
   public void setKeyContextElement(StreamRecord<F> fact) {}
 
   @Override
   public void processElement(StreamRecord<F> fact) throws Exception {
     Object identity = identityOf(fact);
-    if (plan.changes != null && lines.containsKey(identity)) {
+    if (plan.changes != null && lines.first(identity) != null) {
       hold(identity, fact);
     } else {
       CompletableFuture<List<RowData>> rows = find(identity, fact, TimelyLookup.JUST_NOW);
@@ -134,7 +124,7 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
       hold(identity, fact);
       await(identity, rows);
     }
-    while (held >= plan.joiner.maxWaiting()) {
+    while (lines.isFull()) {
       mailbox.yield();
     }
   }
@@ -149,16 +139,9 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
   }
 
   /** Returns whether the fact is the first in its line. */
-  private boolean hold(Object identity, StreamRecord<F> fact) {
-    Queue<Held<F>> line = lines.computeIfAbsent(identity, _ -> new ArrayDeque<>(2));
-    line.add(
-        new Held<>(
-            fact.copy(serializer.copy(fact.getValue())),
-            inputWatermark,
-            getProcessingTimeService().getCurrentProcessingTime()));
-    watermarks.merge(inputWatermark, 1, Integer::sum);
-    held++;
-    return line.size() == 1;
+  private boolean hold(Object identity, StreamRecord<F> fact) throws IOException {
+    return lines.add(
+        identity, fact, inputWatermark, getProcessingTimeService().getCurrentProcessingTime());
   }
 
   private CompletableFuture<List<RowData>> find(Object identity, StreamRecord<F> fact, long arrived)
@@ -188,22 +171,15 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
   /** Emits a line's facts, from its first, for as long as their answers are at hand. */
   private void advance(Object identity, @Nullable CompletableFuture<List<RowData>> first)
       throws Exception {
-    Queue<Held<F>> line = Objects.requireNonNull(lines.get(identity));
-    for (CompletableFuture<List<RowData>> rows = first; !line.isEmpty(); rows = null) {
-      Held<F> next = line.element();
-      rows = rows == null ? find(identity, next.fact, next.arrived) : rows;
+    CompletableFuture<List<RowData>> rows = first;
+    for (Lines.Held<F> next; (next = lines.first(identity)) != null; rows = null) {
+      rows = rows == null ? find(identity, next.fact(), next.arrived()) : rows;
       if (!rows.isDone()) {
         await(identity, rows);
         break;
       }
-      line.remove();
-      held--;
-      watermarks.computeIfPresent(
-          next.watermark, (watermark, count) -> count == 1 ? null : count - 1);
-      emit(identity, next.fact, rows);
-    }
-    if (line.isEmpty()) {
-      lines.remove(identity);
+      lines.removeFirst(identity);
+      emit(identity, next.fact(), rows);
     }
     emitProgress();
   }
@@ -213,6 +189,9 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
     List<RowData> rows = found.join();
     if (answers != null && !retracts(fact)) {
       answers.remember(identity, rows);
+    }
+    if (setsKeys) {
+      setKeyContextElement1(fact);
     }
     F value = fact.getValue();
     for (int i = 0, count = plan.joiner.count(rows); i < count; i++) {
@@ -236,12 +215,12 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
   }
 
   private void emitProgress() throws Exception {
-    long allowed = watermarks.isEmpty() ? inputWatermark : watermarks.firstKey();
+    long allowed = lines.allowedWatermark(inputWatermark);
     if (allowed > outputWatermark) {
       outputWatermark = allowed;
       super.processWatermark(new Watermark(allowed));
     }
-    if (idlePending && held == 0) {
+    if (idlePending && lines.isEmpty()) {
       idlePending = false;
       super.processWatermarkStatus(WatermarkStatus.IDLE);
     }
@@ -249,7 +228,7 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    checkpointed.store(lines, Held::fact);
+    lines.storeIn(checkpointed);
     if (answers != null) {
       answers.flush();
     }
@@ -257,15 +236,14 @@ public final class PatientJoin<F, O> extends AbstractStreamOperator<O>
 
   @Override
   public void endInput() throws InterruptedException {
-    while (held > 0) {
+    while (!lines.isEmpty()) {
       mailbox.yield();
     }
   }
 
   @Override
   public void close() throws Exception {
-    plan.joiner.close();
-    super.close();
+    IOUtils.closeAll(lines, plan.joiner::close, super::close);
   }
 
   /**

@@ -60,7 +60,8 @@ public final class SyncJoin<F, O> extends AbstractStreamOperator<O>
     joiner.open(getRuntimeContext(), DefaultOpenContext.INSTANCE);
     boolean reuse = getExecutionConfig().isObjectReuseEnabled();
     copier = reuse ? getOperatorConfig().getTypeSerializerIn(0, getUserCodeClassloader()) : null;
-    mayHold = !reuse || cheapToCopy;
+    // A held fact would be joined under a later one's key.
+    mayHold = (!reuse || cheapToCopy) && !joiner.mayUseState(getKeyedStateBackend());
     held = Stream.generate(() -> new StreamRecord<F>(null)).limit(Finds.CAPACITY).toList();
     result = new StreamRecord<>(null);
   }
