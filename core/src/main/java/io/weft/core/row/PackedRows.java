@@ -11,7 +11,9 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** The rows of one key in a single array, each behind its length: the entry of a cache. */
 public final class PackedRows {
-  private static final int MAX_BYTES = 1 << 30;
+  /** Outside the budgets, and while it grows it is on the heap twice, in each subtask at once. */
+  private static final int MAX_BYTES =
+      (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 16);
 
   private byte[] bytes;
   private int size;
@@ -26,8 +28,9 @@ public final class PackedRows {
     long end = (long) size + Integer.BYTES + length;
     if (end > MAX_BYTES) {
       throw new IllegalStateException(
-          "Cannot look up a key whose rows take more than 1 gb outside a memory replica. Select"
-              + " fewer columns, or raise 'weft.cache.memory' so that the table fits.");
+          "Cannot copy the rows of one lookup key: they take more than "
+              + (MAX_BYTES >> 20)
+              + " mb. The limit is a sixteenth of the heap, and at most 1 gb. Select fewer columns, join by a finer key, or raise the heap.");
     }
     if (end > bytes.length) {
       bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_BYTES, Math.max(end, 2L * size)));

@@ -31,12 +31,12 @@ public final class Budget implements AutoCloseable {
    * @param setting what a user sets to raise the limit
    * @param used shared by all who count against the same resource, whatever limit each was given
    */
-  public static Budget of(String setting, long limit, AtomicLong used) {
+  static Budget of(String setting, long limit, AtomicLong used) {
     return new Budget(setting, limit, used, null);
   }
 
   /** A tighter limit inside this one. */
-  public Budget capped(String setting, long limit) {
+  Budget capped(String setting, long limit) {
     return new Budget(setting, limit, new AtomicLong(), this);
   }
 
@@ -65,7 +65,7 @@ public final class Budget implements AutoCloseable {
   }
 
   /** Reserves for rows that could live on disk, and so must leave room for spilling. */
-  public void reserveResident(long bytes) {
+  void reserveResident(long bytes) {
     reserve(bytes, true);
   }
 

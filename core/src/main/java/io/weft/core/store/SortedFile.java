@@ -5,12 +5,12 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.apache.flink.shaded.netty4.io.netty.util.internal.PlatformDependent;
 
 /**
  * A mapped file of {@link Partitions}' entries in key order, followed by a directory: for each of
@@ -25,6 +25,7 @@ final class SortedFile implements AutoCloseable {
   private final long lastPrefix;
   private final int shift;
   private final int end;
+  private final Arena mapping;
   private final ByteBuffer bytes;
 
   /** Is shown entries where they lie. The buffer must not be kept or moved. */
@@ -34,10 +35,12 @@ final class SortedFile implements AutoCloseable {
   }
 
   /** Adds the directory to a file of {@code count} entries, at least one, and maps it. */
+  @SuppressWarnings("MustBeClosedChecker") // The mapping goes when this is closed.
   SortedFile(Path path, int count, long lastPrefix, Budget disk) throws IOException {
-    ByteBuffer entries = map(path);
-    try (DataOutputStream out =
-        new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(path, APPEND)))) {
+    try (Arena reading = Arena.ofConfined();
+        DataOutputStream out =
+            new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(path, APPEND)))) {
+      ByteBuffer entries = map(path, reading);
       this.firstPrefix = prefixAt(entries, 0);
       this.lastPrefix = lastPrefix;
       this.end = entries.capacity();
@@ -50,10 +53,9 @@ final class SortedFile implements AutoCloseable {
           out.writeInt(Integer.reverseBytes(at));
         }
       }
-    } finally {
-      PlatformDependent.freeDirectBuffer(entries);
     }
-    this.bytes = map(path);
+    this.mapping = Arena.ofShared();
+    this.bytes = map(path, mapping);
   }
 
   /** Whether all its prefixes are below this one. */
@@ -85,10 +87,10 @@ final class SortedFile implements AutoCloseable {
     return bytes.capacity();
   }
 
-  /** Unmaps the file, so that deleting it frees its space. A read after that crashes the JVM. */
+  /** Unmaps the file, so that deleting it frees its space. A read after that throws. */
   @Override
   public void close() {
-    PlatformDependent.freeDirectBuffer(bytes);
+    mapping.close();
   }
 
   private int rangeOf(long prefix) {
@@ -103,9 +105,12 @@ final class SortedFile implements AutoCloseable {
     return Partitions.HEADER + bytes.getInt(at) + bytes.getInt(at + Integer.BYTES);
   }
 
-  private static ByteBuffer map(Path path) throws IOException {
+  /** Only to read, and only what has been written, so a full disk cannot fault an access. */
+  private static ByteBuffer map(Path path, Arena lifetime) throws IOException {
     try (FileChannel file = FileChannel.open(path)) {
-      return file.map(FileChannel.MapMode.READ_ONLY, 0, file.size()).order(ByteOrder.LITTLE_ENDIAN);
+      return file.map(FileChannel.MapMode.READ_ONLY, 0, file.size(), lifetime)
+          .asByteBuffer()
+          .order(ByteOrder.LITTLE_ENDIAN);
     }
   }
 }

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * One store's files. Its process locks a file beside the folder, so a lock that can be taken marks
  * the folder of a dead process.
  */
-public final class SpillFolder implements AutoCloseable {
+final class SpillFolder implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SpillFolder.class);
   private static final String PREFIX = "weft-cache-";
   private static final String LOCK = ".lock";
@@ -57,7 +57,7 @@ public final class SpillFolder implements AutoCloseable {
   }
 
   /** Deletes what killed processes left in this directory. */
-  public static void removeAbandoned(Path directory) {
+  static void removeAbandoned(Path directory) {
     if (!Files.isDirectory(directory)) {
       return;
     }

@@ -19,7 +19,7 @@ public record StoreLayout(RowShape shape, List<Integer> keyColumns) implements S
   }
 
   /** Whether rows are found by primary key, so that no secondary index is needed. */
-  public boolean isUnique() {
+  boolean isUnique() {
     return shape.isUniqueBy(keyColumns);
   }
 
