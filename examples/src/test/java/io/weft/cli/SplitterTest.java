@@ -2,7 +2,12 @@ package io.weft.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -86,5 +91,92 @@ class SplitterTest {
         .hasMessageStartingWith("Cannot read f: The comment at line 2, column 1 is left open.");
     assertThatThrownBy(() -> new Script("f", "\nBEGIN STATEMENT SET; INSERT INTO t VALUES 1 END;"))
         .hasMessageStartingWith("Cannot read f: The statement set at line 2 does not end.");
+  }
+
+  /** For more, set {@code -Dtries}. */
+  @Test
+  void anyTextIsSplitInPlaceOrRefusedWithItsLine() {
+    List<String> pieces =
+        List.of(
+            ";",
+            ";",
+            " ",
+            " ",
+            "\n",
+            "\r",
+            "\t",
+            "\f",
+            "'",
+            "''",
+            "'a;'",
+            "`",
+            "`a;`",
+            "\"",
+            "[",
+            "]",
+            "--",
+            "//",
+            "/*",
+            "/*+",
+            "/**",
+            "*/",
+            "\\",
+            "a",
+            "1",
+            ".",
+            "e",
+            "x'",
+            "U&'",
+            "N'",
+            "_utf8'",
+            "E'",
+            "$",
+            "?",
+            "{",
+            "#",
+            "é",
+            "\0",
+            "\uFEFF",
+            "\u2028",
+            "\u0085",
+            "😀",
+            "SELECT ",
+            "FROM ",
+            "TABLE ",
+            "a-b",
+            "END",
+            "BEGIN STATEMENT SET",
+            "EXECUTE STATEMENT SET BEGIN ");
+    Random random = new Random(Long.getLong("seed", 1));
+    int split = 0;
+    for (int left = Integer.getInteger("tries", 5000); left > 0; left--) {
+      String text =
+          random
+              .ints(random.nextInt(12), 0, pieces.size())
+              .mapToObj(pieces::get)
+              .collect(Collectors.joining());
+      List<String> statements = new ArrayList<>();
+      Throwable refusal =
+          catchThrowable(() -> statements.addAll(new Script("f", text).statements()));
+      if (refusal != null) {
+        assertThat(refusal)
+            .as(text)
+            .isInstanceOf(IllegalArgumentException.class)
+            .hasMessageFindingMatch("^Cannot read f: .* line \\d+");
+      }
+      List<String> lines = text.replaceFirst("^\uFEFF", "").lines().toList();
+      for (String statement : statements) {
+        // The client's spelling of a set is rewritten.
+        if (!text.contains("BEGIN STATEMENT SET")) {
+          int line = statement.length() - statement.replaceFirst("^\n+", "").length();
+          int column = statement.length() - statement.replaceFirst("^\n* *", "").length() - line;
+          assertThat(String.join("\n", lines.subList(line, lines.size())).substring(column) + "\n")
+              .as(text)
+              .startsWith(statement.substring(line + column));
+          split++;
+        }
+      }
+    }
+    assertThat(split).isPositive();
   }
 }

@@ -1,38 +1,26 @@
 package io.weft.api;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
+import io.weft.core.option.OptionValues;
 import io.weft.lookup.LookupSpec;
-import io.weft.lookup.ShardPartitioner;
-import io.weft.lookup.cache.CacheMode;
-import io.weft.lookup.stream.AsyncJoin;
-import io.weft.lookup.stream.Changes;
 import io.weft.lookup.stream.Decoder;
 import io.weft.lookup.stream.FactKey;
 import io.weft.lookup.stream.Joiner;
 import io.weft.lookup.stream.ObjectDecoder;
-import io.weft.lookup.stream.PatientJoin;
 import io.weft.lookup.stream.Probes;
 import io.weft.lookup.stream.RowDataDecoder;
-import io.weft.lookup.stream.SyncJoin;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.api.common.RuntimeExecutionMode;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.JoinFunction;
-import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.api.java.typeutils.TypeExtractor;
-import org.apache.flink.configuration.ExecutionOptions;
-import org.apache.flink.streaming.api.datastream.AsyncDataStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A join of a stream with a {@link LookupTable}, being built. Instances are immutable.
@@ -49,26 +37,14 @@ public final class LookupJoin<F, D> {
   // Set only on a fresh copy.
   private final List<FactKey<F>> keys = new ArrayList<>();
   private boolean left;
-  private boolean shuffled;
-  private @Nullable Async async;
-  private @Nullable Duration idleAfter;
-  private @Nullable Tracking<F, ?> tracking;
-  private @Nullable Duration retention;
-
-  private record Tracking<F, K>(
-      KeySelector<F, K> identity, TypeInformation<K> type, KeySelector<F, RowKind> kind) {
-    DataStream<F> keyBy(DataStream<F> facts) {
-      return facts.keyBy(identity, type);
-    }
-  }
-
-  private record Async(int capacity, Duration timeout, boolean ordered) {}
+  private Wiring<F> wiring;
 
   LookupJoin(LookupTable table, DataStream<F> facts, List<String> columns, Decoder<D> decoder) {
     this.table = table;
     this.facts = facts;
     this.columns = columns;
     this.decoder = decoder;
+    this.wiring = new Wiring<>(table.name());
   }
 
   /**
@@ -110,9 +86,7 @@ public final class LookupJoin<F, D> {
 
   /** Deals the facts to subtasks by key, so that each holds only its share of the table. */
   public LookupJoin<F, D> shuffle() {
-    LookupJoin<F, D> next = copy(columns, decoder);
-    next.shuffled = true;
-    return next;
+    return wired(next -> next.shuffled = true);
   }
 
   /**
@@ -122,12 +96,19 @@ public final class LookupJoin<F, D> {
    * @param timeout a fact that waits longer fails the job
    */
   public LookupJoin<F, D> async(int capacity, Duration timeout) {
-    return with(new Async(capacity, timeout, true));
+    return async(capacity, timeout, true);
   }
 
   /** Like {@link #async}, but results may overtake each other between two watermarks. */
   public LookupJoin<F, D> asyncUnordered(int capacity, Duration timeout) {
-    return with(new Async(capacity, timeout, false));
+    return async(capacity, timeout, false);
+  }
+
+  private LookupJoin<F, D> async(int capacity, Duration timeout, boolean ordered) {
+    if (capacity < 1) {
+      throw wiring.refusal("with capacity " + capacity, "Give at least 1");
+    }
+    return wired(next -> next.async = new Wiring.Async(capacity, positive(timeout), ordered));
   }
 
   /**
@@ -138,9 +119,7 @@ public final class LookupJoin<F, D> {
    * @param idleAfter a table that has not advanced for this long holds no fact back
    */
   public LookupJoin<F, D> aligned(Duration idleAfter) {
-    LookupJoin<F, D> next = copy(columns, decoder);
-    next.idleAfter = positive(idleAfter);
-    return next;
+    return wired(next -> next.idleAfter = positive(idleAfter));
   }
 
   /**
@@ -157,9 +136,8 @@ public final class LookupJoin<F, D> {
   <K> LookupJoin<F, D> changes(
       KeySelector<F, K> identity, TypeInformation<K> type, KeySelector<F, RowKind> kind) {
     StreamExecutionEnvironment env = facts.getExecutionEnvironment();
-    LookupJoin<F, D> next = copy(columns, decoder);
-    next.tracking = new Tracking<>(env.clean(identity), type, env.clean(kind));
-    return next;
+    return wired(
+        next -> next.tracking = new Wiring.Tracking<>(env.clean(identity), type, env.clean(kind)));
   }
 
   /**
@@ -167,20 +145,14 @@ public final class LookupJoin<F, D> {
    * retraction is looked up again.
    */
   public LookupJoin<F, D> retention(Duration time) {
-    LookupJoin<F, D> next = copy(columns, decoder);
-    next.retention = positive(time);
-    return next;
+    return wired(next -> next.retention = positive(time));
   }
 
   private Duration positive(Duration time) {
-    if (time.toMillis() < 1) {
-      throw refusal("with a time of " + time, "Give at least 1 ms");
+    if (time.compareTo(Duration.ofMillis(1)) < 0) {
+      throw wiring.refusal("with a time of " + time, "Give at least 1 ms");
     }
-    return time;
-  }
-
-  private ValidationException refusal(String how, String remedy) {
-    return new ValidationException("Cannot join " + table.name() + " " + how + ". " + remedy + ".");
+    return OptionValues.finite(time);
   }
 
   /**
@@ -199,9 +171,10 @@ public final class LookupJoin<F, D> {
 
   <O> SingleOutputStreamOperator<O> apply(JoinFunction<F, D, O> function, TypeInformation<O> type) {
     if (keys.isEmpty()) {
-      throw refusal("without a key", "Call on(column, selector)");
+      throw wiring.refusal("without a key", "Call on(column, selector)");
     }
-    LookupSpec spec = table.plan(columns, keys.stream().map(FactKey::column).toList(), shuffled);
+    LookupSpec spec =
+        table.plan(columns, keys.stream().map(FactKey::column).toList(), wiring.shuffled);
 
     Joiner<F, D, O> joiner =
         new Joiner<>(
@@ -210,77 +183,12 @@ public final class LookupJoin<F, D> {
             decoder,
             facts.getExecutionEnvironment().clean(function),
             left);
-    DataStream<F> input = facts;
-    if (shuffled) {
-      Partitioner<RowData> shards = new ShardPartitioner(spec)::partition;
-      input = facts.partitionCustom(shards, new Probes<>(keys));
-    }
-    boolean patient =
-        spec.waiting() != null
-            || idleAfter != null
-            || tracking != null
-            || (async == null && spec.cache().policy().timing().latest());
-    if (idleAfter != null
-        && spec.cache().policy().mode() == CacheMode.PARTIAL
-        && !spec.cache().feed().followsChanges()) {
-      throw refusal(
-          "aligned, as a partial cache with no change feed has no commits to align with",
-          "Follow the log, or use another 'weft.cache'");
-    }
-    if (retention != null && tracking == null) {
-      throw refusal("with a retention, as it keeps no state", "Call changes(identity, kind)");
-    }
-    return (patient ? joinPatiently(input, joiner, type) : join(input, joiner, type))
-        .name("Lookup " + table.name());
+    return wiring.add(facts, spec, new Probes<>(keys), joiner, type);
   }
 
-  private <O> SingleOutputStreamOperator<O> joinPatiently(
-      DataStream<F> input, Joiner<F, D, O> joiner, TypeInformation<O> type) {
-    if (async != null) {
-      throw refusal(
-          "with async, as a join that waits, aligns or tracks changes overlaps its lookups by itself",
-          "Leave the call out");
-    }
-    if (tracking == null) {
-      return input.transform("Lookup", type, new PatientJoin.Factory<>(joiner, null, idleAfter));
-    }
-    if (shuffled) {
-      throw refusal(
-          "with both shuffle and changes, which deals facts out by their identity",
-          "Leave shuffle out");
-    }
-    if (facts.getExecutionEnvironment().getConfiguration().get(ExecutionOptions.RUNTIME_MODE)
-        == RuntimeExecutionMode.BATCH) {
-      throw refusal("with changes in batch mode", "Run the job in streaming mode");
-    }
-    Changes<F> changes = new Changes<>(tracking.identity, tracking.kind, retention);
-    return tracking
-        .keyBy(input)
-        .transform("Lookup", type, new PatientJoin.Factory<>(joiner, changes, idleAfter));
-  }
-
-  private <O> SingleOutputStreamOperator<O> join(
-      DataStream<F> input, Joiner<F, D, O> joiner, TypeInformation<O> type) {
-    if (async == null) {
-      return input.transform("Lookup", type, new SyncJoin<>(joiner, input.getType()));
-    }
-    AsyncJoin<F, O> function = new AsyncJoin<>(table.name(), joiner);
-    long millis = async.timeout.toMillis();
-    return (async.ordered
-            ? AsyncDataStream.orderedWait(input, function, millis, MILLISECONDS, async.capacity)
-            : AsyncDataStream.unorderedWait(input, function, millis, MILLISECONDS, async.capacity))
-        .returns(type);
-  }
-
-  private LookupJoin<F, D> with(Async settings) {
-    if (settings.capacity < 1 || settings.timeout.toMillis() < 1) {
-      throw new ValidationException(
-          String.format(
-              "Cannot join %s with capacity %s and timeout %s. Give at least 1 and 1 ms.",
-              table.name(), settings.capacity, settings.timeout));
-    }
+  private LookupJoin<F, D> wired(Consumer<Wiring<F>> change) {
     LookupJoin<F, D> next = copy(columns, decoder);
-    next.async = settings;
+    change.accept(next.wiring);
     return next;
   }
 
@@ -288,11 +196,7 @@ public final class LookupJoin<F, D> {
     LookupJoin<F, T> next = new LookupJoin<>(table, facts, newColumns, newDecoder);
     next.keys.addAll(keys);
     next.left = left;
-    next.shuffled = shuffled;
-    next.async = async;
-    next.idleAfter = idleAfter;
-    next.tracking = tracking;
-    next.retention = retention;
+    next.wiring = wiring.copy();
     return next;
   }
 }

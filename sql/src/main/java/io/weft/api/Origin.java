@@ -7,6 +7,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.internal.TableEnvironmentInternal;
@@ -20,6 +23,7 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.expressions.Expression;
+import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.Factory;
@@ -37,10 +41,12 @@ final class Origin {
   Origin(TableEnvironment environment, String path) {
     tables = (TableEnvironmentInternal) environment;
     CatalogManager catalogs = tables.getCatalogManager();
-    ObjectIdentifier id = catalogs.qualifyIdentifier(tables.getParser().parseIdentifier(path));
+    ObjectIdentifier id =
+        orRefuse(
+            "Cannot read the table path \"" + path + "\"",
+            () -> catalogs.qualifyIdentifier(tables.getParser().parseIdentifier(path)));
     entry =
-        catalogs
-            .getTable(id)
+        orRefuse("Cannot find table " + id.asSummaryString(), () -> catalogs.getTable(id))
             .orElseThrow(
                 () ->
                     new ValidationException(
@@ -56,6 +62,22 @@ final class Origin {
     }
     table = resolved;
     row = table.getResolvedSchema().toPhysicalRowDataType();
+  }
+
+  /**
+   * Runs a step on a user's text. Flink has many kinds of error for that, some hidden in its
+   * planner.
+   */
+  private static <T> T orRefuse(String refusal, Supplier<T> step) {
+    try {
+      return step.get();
+    } catch (OutOfMemoryError | LinkageError e) {
+      throw e;
+    } catch (RuntimeException | Error e) {
+      String reason = String.valueOf(ExceptionUtils.getRootCause(e).getMessage());
+      // A parser's further lines list every token that it would have taken.
+      throw new ValidationException(refusal + ": " + reason.lines().findFirst().orElse(""), e);
+    }
   }
 
   String name() {
@@ -91,10 +113,11 @@ final class Origin {
   }
 
   Condition condition(String text, Expression predicate) {
-    return new Condition(
-        text,
-        FilterPlanner.plan(tables, row, predicate)
-            .orElseThrow(() -> Condition.refuse(text, name())));
+    Optional<List<ResolvedExpression>> parts =
+        orRefuse(
+            String.format("Cannot filter %s by \"%s\"", name(), text),
+            () -> FilterPlanner.plan(tables, row, predicate));
+    return new Condition(text, parts.orElseThrow(() -> Condition.refuse(text, name())));
   }
 
   /**

@@ -58,6 +58,11 @@ public final class TableJoin {
    * Matches rows whose {@code column} equals the fact's. Call it once for each column of the key.
    */
   public TableJoin on(String column, String factColumn) {
+    if (keys.containsKey(column)) {
+      throw new ValidationException(
+          String.format(
+              "Cannot use column '%s' of %s twice. Name it once.", column, dimension.name()));
+    }
     return with(next -> next.keys.put(column, factColumn));
   }
 

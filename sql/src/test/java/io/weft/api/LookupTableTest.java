@@ -138,7 +138,11 @@ class LookupTableTest {
     refused(
         () -> customers.option("weft.cahce", "full").function("tier"),
         "Did you mean 'weft.cache'?");
-    refused(() -> customers.where("nmae = 'a'"), "Invalid SQL expression: nmae = 'a'");
+    refused(() -> customers.where("nmae = 'a'"), "Unknown identifier 'nmae'");
+    refused(() -> LookupTable.of(tables, "my table"), "Cannot read the table path \"my table\": ");
+    refused(
+        () -> customers.join(session.tables(), tables.from("v")).on("tier", "id").on("tier", "id"),
+        "column 'tier' of lake.default.customers twice");
     for (String inexact :
         List.of("credit > 1.005", "active AND UPPER(name) = 'A'", "tier = 1 AND RAND() < 0.5")) {
       refused(
