@@ -89,7 +89,7 @@ public final class BenchCommand implements Subcommand {
   /** Whether the machine has the server that a workload needs. */
   static boolean isInstalled(String workload) {
     return switch (workload) {
-      case "clickhouse" -> ClickHouse.isInstalled();
+      case "clickhouse" -> ClickHouseClient.isInstalled();
       case "mariadb" -> MariaDb.isInstalled();
       default -> true;
     };

@@ -31,7 +31,7 @@ final class ClickHouseWorkload implements Workload {
   private final Rows rows;
   private final List<Field> fields;
   private Checksum expected = Checksum.EMPTY;
-  private @Nullable ClickHouse server;
+  private @Nullable ClickHouseClient server;
 
   ClickHouseWorkload(Settings settings) {
     this.settings = settings;
@@ -49,7 +49,7 @@ final class ClickHouseWorkload implements Workload {
   public void prepare(Arena arena) {
     expected = Checksum.of(fields, settings.rows, this::row);
     try {
-      server = new ClickHouse(arena.directory().resolve("clickhouse"));
+      server = new ClickHouseClient(arena.directory().resolve("clickhouse"));
       Files.write(
           server.file("TabSeparated"),
           (Iterable<String>)
@@ -196,7 +196,7 @@ final class ClickHouseWorkload implements Workload {
     return List.of(half.of("weft"), half.of("weft-replacing"));
   }
 
-  private ClickHouse server() {
+  private ClickHouseClient server() {
     return Objects.requireNonNull(server);
   }
 

@@ -99,7 +99,7 @@ class BenchCommandTest {
   @Test
   void everyRowReachesClickHouse() {
     assumeTrue(
-        ClickHouse.isInstalled() || "required".equals(System.getProperty("weft.servers")),
+        ClickHouseClient.isInstalled() || "required".equals(System.getProperty("weft.servers")),
         "Install Debian's packages clickhouse-server and clickhouse-client.");
     assertRuns("clickhouse");
 
