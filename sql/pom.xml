@@ -236,6 +236,11 @@
                   <pattern>org.publicsuffix</pattern>
                   <shadedPattern>io.weft.shaded.publicsuffix</shadedPattern>
                 </relocation>
+                <relocation>
+                  <!-- Keeps the ClickHouse password out of the HTTP library's log. -->
+                  <pattern>org.slf4j.LoggerFactory</pattern>
+                  <shadedPattern>io.weft.sql.Loggers</shadedPattern>
+                </relocation>
               </relocations>
               <filters>
                 <filter>
