@@ -20,6 +20,12 @@
       <artifactId>weft-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.clickhouse</groupId>
       <artifactId>client-v2</artifactId>
       <version>0.11.3</version>

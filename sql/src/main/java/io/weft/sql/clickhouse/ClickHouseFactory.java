@@ -1,30 +1,30 @@
 package io.weft.sql.clickhouse;
 
-import java.util.Set;
-import org.apache.flink.configuration.ConfigOption;
+import io.weft.sql.Refusal;
+import io.weft.sql.UncheckedFactory;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
-import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.connector.source.DynamicTableSource;
 
 /** The connector {@code weft-clickhouse}. */
-public final class ClickHouseFactory implements DynamicTableSinkFactory {
+public final class ClickHouseFactory extends UncheckedFactory {
   @Override
   public String factoryIdentifier() {
     return "weft-clickhouse";
   }
 
-  /** The sink checks the options: if this threw, Flink would list them all in the error. */
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
-    return new ClickHouseTableSink(context);
+    return Refusal.orElseSink(() -> new ClickHouseTableSink(Declaration.of(context)));
   }
 
   @Override
-  public Set<ConfigOption<?>> requiredOptions() {
-    return Set.of();
-  }
-
-  @Override
-  public Set<ConfigOption<?>> optionalOptions() {
-    return Set.of();
+  public DynamicTableSource createDynamicTableSource(Context context) {
+    return Refusal.orElse(
+        () -> {
+          throw new ValidationException(
+              "Cannot read %s: '%s' only writes. Query the table in ClickHouse."
+                  .formatted(context.getObjectIdentifier().asSummaryString(), factoryIdentifier()));
+        });
   }
 }

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
@@ -111,7 +112,9 @@ final class ClickHouseOptions {
           FactoryUtil.SINK_PARALLELISM);
 
   private static final Pattern ADDRESS =
-      Pattern.compile("https?://([\\w.-]+|\\[[\\p{XDigit}:.]+]):\\d{1,5}/?");
+      Pattern.compile("https?://([\\w.-]+|\\[[\\p{XDigit}:.]+]):([1-9]\\d{0,4})/?");
+
+  private static final int LAST_PORT = 65_535;
 
   /** The values of {@code sink.delivery-guarantee}. */
   enum Guarantee {
@@ -140,6 +143,14 @@ final class ClickHouseOptions {
         .forEach(count -> OptionValues.atLeast(options, count, 1));
     OptionValues.atLeast(options, MAX_RETRIES, 0);
     OptionValues.positive(options, TIMEOUT);
+    if (!options.get(INTERVAL).isZero()) {
+      OptionValues.positive(options, INTERVAL);
+    }
+    for (ConfigOption<Duration> wait : List.of(TIMEOUT, INTERVAL)) {
+      if (options.get(wait).compareTo(Duration.ofDays(1)) > 0) {
+        throw OptionValues.invalid(wait, "it must be at most 1 d.");
+      }
+    }
     long bytes = options.get(MAX_SIZE).getBytes();
     if (bytes < 1 || bytes > 1 << 30) {
       throw OptionValues.invalid(MAX_SIZE, "it must be from 1 b to 1 gb.");
@@ -150,7 +161,7 @@ final class ClickHouseOptions {
   static List<Server> shards(Configuration options) {
     List<String> urls = Stream.of(options.get(URL).split(",", -1)).map(String::strip).toList();
     // The value is not shown, as it may hold a password.
-    if (!urls.stream().allMatch(ADDRESS.asMatchPredicate())) {
+    if (!urls.stream().allMatch(ClickHouseOptions::isAddress)) {
       throw OptionValues.invalid(
           URL,
           "write http://host:port and no more, for each shard. The rest goes in 'table-name', 'username' and 'password'.");
@@ -160,6 +171,11 @@ final class ClickHouseOptions {
             url ->
                 new Server(url, options.get(USERNAME), options.get(PASSWORD), options.get(TIMEOUT)))
         .toList();
+  }
+
+  private static boolean isAddress(String url) {
+    Matcher parts = ADDRESS.matcher(url);
+    return parts.matches() && Integer.parseInt(parts.group(2)) <= LAST_PORT;
   }
 
   static Limits limits(Configuration options) {

@@ -24,11 +24,11 @@ import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** One insert into a ClickHouse table. It asks the servers when the planner first needs them. */
+/** One insert into a ClickHouse table. */
 final class ClickHouseTableSink
     implements DynamicTableSink, SupportsTargetColumnWriting, SupportsPartitioning {
   private final DynamicTableFactory.Context context;
-  private @Nullable Declaration declared;
+  private final Declaration declared;
   private List<String> listed = List.of();
   private List<String> constant = List.of();
 
@@ -38,8 +38,9 @@ final class ClickHouseTableSink
    */
   private boolean updating;
 
-  ClickHouseTableSink(DynamicTableFactory.Context context) {
-    this.context = context;
+  ClickHouseTableSink(Declaration declared) {
+    this.context = declared.context();
+    this.declared = declared;
     updating =
         context.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH;
   }
@@ -62,7 +63,7 @@ final class ClickHouseTableSink
   public ChangelogMode getChangelogMode(ChangelogMode offered) {
     ChangelogMode asked = layout().changelogMode(offered);
     updating = !offered.containsOnly(RowKind.INSERT);
-    declared().routing(updating);
+    declared.routing(updating);
     return asked;
   }
 
@@ -71,17 +72,17 @@ final class ClickHouseTableSink
     Layout layout = layout();
     return (DataStreamSinkProvider)
         (provider, rows) ->
-            declared()
+            declared
                 .writer(layout, rows, updating)
                 .attach(
                     rows,
                     uid(provider, rows.getExecutionEnvironment()),
-                    declared().options().get(FactoryUtil.SINK_PARALLELISM));
+                    declared.options().get(FactoryUtil.SINK_PARALLELISM));
   }
 
   private @Nullable String uid(ProviderContext planner, StreamExecutionEnvironment job) {
     Optional<String> asked =
-        Uids.ofWriter(context.getObjectIdentifier(), declared().options().toMap())
+        Uids.ofWriter(context.getObjectIdentifier(), declared.options().toMap())
             .or(() -> planner.generateUid("clickhouse"));
     UidGeneration generation =
         context.getConfiguration().get(ExecutionConfigOptions.TABLE_EXEC_UID_GENERATION);
@@ -99,7 +100,7 @@ final class ClickHouseTableSink
         "weft-clickhouse %s %s %s %s"
             .formatted(
                 context.getObjectIdentifier().asSummaryString(),
-                declared().table().name(),
+                declared.table().name(),
                 listed,
                 updating ? "changes" : "inserts");
     List<String> taken = job.getTransformations().stream().map(Transformation::getUid).toList();
@@ -110,26 +111,16 @@ final class ClickHouseTableSink
     return uid;
   }
 
-  private Declaration declared() {
-    if (declared == null) {
-      declared = Declaration.of(context);
-    }
-    return declared;
-  }
-
   private Layout layout() {
-    return declared()
-        .layout(
-            DataType.getFieldNames(context.getPhysicalRowDataType()).stream()
-                .filter(
-                    name -> listed.isEmpty() || listed.contains(name) || constant.contains(name))
-                .toList());
+    return declared.layout(
+        DataType.getFieldNames(context.getPhysicalRowDataType()).stream()
+            .filter(name -> listed.isEmpty() || listed.contains(name) || constant.contains(name))
+            .toList());
   }
 
   @Override
   public DynamicTableSink copy() {
-    ClickHouseTableSink copy = new ClickHouseTableSink(context);
-    copy.declared = declared;
+    ClickHouseTableSink copy = new ClickHouseTableSink(declared);
     copy.listed = listed;
     copy.constant = constant;
     copy.updating = updating;

@@ -39,7 +39,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.transformations.AbstractMultipleInputTransformation;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
-import org.apache.flink.table.api.TableException;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.FactoryUtil;
@@ -58,7 +58,7 @@ record Declaration(
       try (Link link = new Link(server, 0)) {
         shards.add(Survey.of(link, name));
       } catch (IOException e) {
-        throw new TableException(e.getMessage(), e);
+        throw new ValidationException(e.getMessage(), e);
       }
     }
     Survey first = shards.get(0);

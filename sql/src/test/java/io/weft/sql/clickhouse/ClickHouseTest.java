@@ -297,6 +297,14 @@ class ClickHouseTest {
   }
 
   @Test
+  void aTableCannotBeRead() {
+    Session session = lake.streaming(1).execute(one.ddl("t", KEYED));
+
+    assertThatThrownBy(() -> session.explain("SELECT * FROM t"))
+        .hasMessageContaining("'weft-clickhouse' only writes");
+  }
+
+  @Test
   void refusesAtPlanningAndSaysWhatToChange() {
     one.create("t", REPLACING);
     two.create("t", REPLACING.replace("name String", "name Nullable(String)"));
@@ -322,6 +330,8 @@ class ClickHouseTest {
         "write http://host:port and no more"
       },
       {"url", bothUrls(), "it differs between"},
+      {"url", "http://127.0.0.1:65536", "write http://host:port and no more"},
+      {"connection.timeout", "30 d", "it must be at most 1 d."},
       {"password", one.password() + "x", "Wrong password for user default"},
       {"sink.partition-strategy", "random", "must reach one shard in order. Use 'hash'."},
       {"sink.partition-key", "name", "choose from the columns [id]."},

@@ -5,6 +5,8 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,6 +14,7 @@ import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -26,7 +29,9 @@ import org.jspecify.annotations.Nullable;
  * @param blank stands in where a row has no value: NULL if the type has it, or else zero or empty
  */
 record Codec(Encoder value, Consumer<Output> blank, boolean nullable) {
-  private static final Pattern INTEGER = Pattern.compile("(U?)Int(\\d+)");
+  private static final Pattern INTEGER = Pattern.compile("(U?)Int(8|16|32|64|128|256)");
+  private static final int MOST_DIGITS = 76;
+  private static final int MOST_FIXED_BYTES = 0xff_ffff;
 
   void write(RowData row, int at, Output out) {
     if (!row.isNullAt(at)) {
@@ -65,12 +70,18 @@ record Codec(Encoder value, Consumer<Output> blank, boolean nullable) {
                     (row, at, out) -> out.number(Double.doubleToLongBits(row.getDouble(at)), 8), 8);
             default -> null;
           };
-      case "Decimal" ->
-          zeroed(
-              Numbers.decimal(from, type.number(0), type.number(1)),
-              Numbers.decimalWidth(type.number(0)));
+      case "Decimal" -> {
+        int precision = type.number(0, MOST_DIGITS);
+        int scale = type.number(1, precision);
+        yield scale < 0
+            ? null
+            : zeroed(Numbers.decimal(from, precision, scale), Numbers.decimalWidth(precision));
+      }
       case "String" -> zeroed(Texts.string(from), 1);
-      case "FixedString" -> zeroed(Texts.fixed(from, type.number(0)), type.number(0));
+      case "FixedString" -> {
+        int width = type.number(0, MOST_FIXED_BYTES);
+        yield width < 0 ? null : zeroed(Texts.fixed(from, width), width);
+      }
       case "UUID" -> zeroed(Texts.uuid(from), 16);
       case "IPv4" -> zeroed(Texts.address(from, false), 4);
       case "IPv6" -> zeroed(Texts.address(from, true), 16);
@@ -78,8 +89,16 @@ record Codec(Encoder value, Consumer<Output> blank, boolean nullable) {
       case "Enum16" -> enumeration(from, type, 2);
       case "Date" -> zeroed(Times.date(from, 0, 0xffff, 2), 2);
       case "Date32" -> zeroed(Times.date(from, Times.FIRST_DAY, Times.LAST_DAY, 4), 4);
-      case "DateTime" -> zeroed(Times.dateTime(from, zoneOf(type, 0, zone)), 4);
-      case "DateTime64" -> zeroed(Times.dateTime64(from, zoneOf(type, 1, zone), type.number(0)), 8);
+      case "DateTime" ->
+          zeroed(zoneOf(type, 0, zone).map(own -> Times.dateTime(from, own)).orElse(null), 4);
+      case "DateTime64" -> {
+        int digits = type.number(0, 9);
+        yield digits < 0
+            ? null
+            : zeroed(
+                zoneOf(type, 1, zone).map(own -> Times.dateTime64(from, own, digits)).orElse(null),
+                8);
+      }
       case "Array" -> from instanceof ArrayType array ? array(array, type, zone) : null;
       case "Map" -> from instanceof MapType map ? map(map, type, zone) : null;
       case "Tuple" -> from instanceof RowType row ? tuple(row, type, zone) : null;
@@ -87,8 +106,10 @@ record Codec(Encoder value, Consumer<Output> blank, boolean nullable) {
     };
   }
 
-  private static ZoneId zoneOf(Sql.Call type, int index, ZoneId server) {
-    return index < type.arguments().size() ? ZoneId.of(Sql.unquote(type.argument(index))) : server;
+  private static Optional<ZoneId> zoneOf(Sql.Call type, int index, ZoneId server) {
+    return index < type.arguments().size()
+        ? Sql.zone(Sql.unquote(type.argument(index)))
+        : Optional.of(server);
   }
 
   private static @Nullable Codec zeroed(@Nullable Encoder value, int blankBytes) {
@@ -108,8 +129,12 @@ record Codec(Encoder value, Consumer<Output> blank, boolean nullable) {
   }
 
   private static @Nullable Codec enumeration(LogicalType from, Sql.Call type, int width) {
-    Encoder value = Texts.enumeration(from, type, width);
-    int first = Texts.members(type).values().iterator().next();
+    Map<StringData, Integer> members = Texts.members(type);
+    if (members.isEmpty()) {
+      return null;
+    }
+    Encoder value = Texts.enumeration(from, members, width);
+    int first = members.values().iterator().next();
     return value == null ? null : new Codec(value, out -> out.number(first, width), false);
   }
 
@@ -179,7 +204,7 @@ record Codec(Encoder value, Consumer<Output> blank, boolean nullable) {
     List<Codec> members = new ArrayList<>();
     for (String member : type.arguments()) {
       List<String> words = Sql.split(member, ' ');
-      Codec codec = of(from.getTypeAt(members.size()), words.get(words.size() - 1), zone);
+      Codec codec = of(from.getTypeAt(members.size()), words.getLast(), zone);
       if (codec == null) {
         return null;
       }

@@ -1,8 +1,10 @@
 package io.weft.clickhouse.encode;
 
 import com.google.common.net.InetAddresses;
+import com.google.common.primitives.Ints;
 import io.weft.clickhouse.server.Sql;
 import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,8 +91,8 @@ final class Texts {
         });
   }
 
-  static @Nullable Encoder enumeration(LogicalType from, Sql.Call type, int width) {
-    Map<StringData, Integer> members = members(type);
+  static @Nullable Encoder enumeration(
+      LogicalType from, Map<StringData, Integer> members, int width) {
     return ofText(
         from,
         (row, at, out) -> {
@@ -102,13 +104,18 @@ final class Texts {
         });
   }
 
+  /** None if they are not printed as a name and a number each. */
   static Map<StringData, Integer> members(Sql.Call enumeration) {
     Map<StringData, Integer> members = new LinkedHashMap<>();
     for (String member : enumeration.arguments()) {
       List<String> sides = Sql.split(member, '=');
-      members.put(StringData.fromString(Sql.unquote(sides.get(0))), Integer.valueOf(sides.get(1)));
+      Integer number = sides.size() == 2 ? Ints.tryParse(sides.get(1)) : null;
+      if (number == null) {
+        return Map.of();
+      }
+      members.put(StringData.fromString(Sql.unquote(sides.get(0))), number);
     }
-    return members;
+    return Collections.unmodifiableMap(members);
   }
 
   private static @Nullable Encoder ofText(LogicalType from, Encoder encoder) {

@@ -44,6 +44,10 @@ public record Engine(String name, Family family, List<String> columns) implement
     return name.endsWith("MergeTree");
   }
 
+  boolean isReplicated() {
+    return name.startsWith("Replicated") || name.startsWith("Shared");
+  }
+
   public @Nullable String sign() {
     return isSigned() ? column(0) : null;
   }
@@ -58,7 +62,7 @@ public record Engine(String name, Family family, List<String> columns) implement
 
   /** The table setting that says how many inserted blocks it remembers. */
   public String windowSetting() {
-    return name.startsWith("Replicated") || name.startsWith("Shared")
+    return isReplicated()
         ? "replicated_deduplication_window"
         : "non_replicated_deduplication_window";
   }

@@ -2,7 +2,6 @@ package io.weft.clickhouse.server;
 
 import com.clickhouse.client.api.ClickHouseException;
 import com.clickhouse.client.api.Client;
-import com.clickhouse.client.api.ServerException;
 import com.clickhouse.client.api.insert.InsertSettings;
 import com.clickhouse.client.api.query.QueryResponse;
 import com.clickhouse.data.ClickHouseFormat;
@@ -13,17 +12,12 @@ import java.nio.charset.StandardCharsets;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
-import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.IOUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,18 +25,6 @@ import org.slf4j.LoggerFactory;
 /** Requests to one server, each repeated a bounded number of times while its failure may pass. */
 public final class Link implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Link.class);
-
-  /** Old servers give an error's code only in its text. */
-  private static final Pattern CODE = Pattern.compile("Code: (\\d+)");
-
-  /**
-   * A cut request, timeouts, overload, a first try that still runs, shutdown, and a replica that
-   * has lost its coordinator or quorum.
-   */
-  private static final Set<Integer> PASSING =
-      Set.of(
-          3, 32, 33, 159, 202, 203, 209, 210, 216, 225, 236, 241, 242, 252, 285, 286, 319, 354, 394,
-          425, 439, 999, 1000);
 
   private static final int CHUNK_BYTES = 1 << 16;
 
@@ -92,10 +74,20 @@ public final class Link implements AutoCloseable {
             .map(expression -> "toString(" + expression + ")")
             .collect(Collectors.joining(", ", "SELECT ", " FROM " + from + " FORMAT TabSeparated"));
     String answer = retrying("query", () -> text(client.query(sql).get()));
-    return answer
-        .lines()
-        .map(line -> Stream.of(line.split("\t", -1)).map(v -> Sql.unquote("'" + v + "'")).toList())
-        .toList();
+    List<List<String>> rows =
+        answer
+            .lines()
+            .map(
+                line ->
+                    Stream.of(line.split("\t", -1)).map(v -> Sql.unquote("'" + v + "'")).toList())
+            .toList();
+    if (rows.stream().anyMatch(row -> row.size() != expressions.length)) {
+      throw new IOException(
+          "Cannot query "
+              + server
+              + ": the answer is not ClickHouse's. Name its HTTP interface in 'url'.");
+    }
+    return rows;
   }
 
   public List<String> values(String from, String expression) throws IOException {
@@ -160,9 +152,9 @@ public final class Link implements AutoCloseable {
           return request.send();
         } catch (IOException | ExecutionException | ClickHouseException e) {
           Workers.checkInterrupt();
-          Optional<ServerException> answer = ExceptionUtils.findThrowable(e, ServerException.class);
-          String reason = answer.map(Throwable::getMessage).orElseGet(() -> rootOf(e).toString());
-          if (!answer.map(Link::mayPass).orElse(true)) {
+          Failure failure = new Failure(e);
+          String reason = failure.reason();
+          if (!failure.mayPass()) {
             throw new IOException("Cannot %s %s: %s".formatted(action, server, reason), e);
           }
           if (failures >= maxRetries) {
@@ -178,17 +170,6 @@ public final class Link implements AutoCloseable {
         throw Workers.interrupted();
       }
     }
-  }
-
-  private static Throwable rootOf(Throwable failure) {
-    return failure.getCause() == null ? failure : rootOf(failure.getCause());
-  }
-
-  /** An answer without a code is a proxy's. */
-  private static boolean mayPass(ServerException answer) {
-    Matcher code = CODE.matcher(String.valueOf(answer.getMessage()));
-    int number = code.find() ? Integer.parseInt(code.group(1)) : answer.getCode();
-    return number == 0 ? answer.getTransportProtocolCode() >= 500 : PASSING.contains(number);
   }
 
   /** Also breaks off a request that another thread waits for. */

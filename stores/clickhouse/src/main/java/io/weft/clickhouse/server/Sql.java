@@ -1,7 +1,12 @@
 package io.weft.clickhouse.server;
 
+import com.google.common.primitives.Ints;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Writes and reads names, literals and lists in ClickHouse's SQL. */
 public final class Sql {
@@ -61,6 +66,17 @@ public final class Sql {
     return parts.stream().map(String::strip).filter(part -> !part.isEmpty()).toList();
   }
 
+  /** The time zone of this name, if Java knows it. */
+  public static Optional<ZoneId> zone(String name) {
+    try {
+      // The server's database of zones has these as fixed offsets.
+      return Optional.of(
+          ZoneId.of(name, Map.of("EST", "-05:00", "MST", "-07:00", "HST", "-10:00")));
+    } catch (DateTimeException _) {
+      return Optional.empty();
+    }
+  }
+
   private static boolean isQuote(char c) {
     return c == '`' || c == '\'';
   }
@@ -69,18 +85,21 @@ public final class Sql {
   public record Call(String name, List<String> arguments) {
     public static Call parse(String text) {
       int open = text.indexOf('(');
-      return open < 0
+      return open < 0 || !text.endsWith(")")
           ? new Call(text, List.of())
           : new Call(
               text.substring(0, open), split(text.substring(open + 1, text.length() - 1), ','));
     }
 
+    /** Empty if there is none. */
     public String argument(int index) {
-      return arguments.get(index);
+      return index < arguments.size() ? arguments.get(index) : "";
     }
 
-    public int number(int index) {
-      return Integer.parseInt(argument(index));
+    /** Negative unless the argument is a number of at most this size. */
+    public int number(int index, int most) {
+      Integer number = Ints.tryParse(argument(index));
+      return number == null || number > most ? -1 : number;
     }
   }
 }

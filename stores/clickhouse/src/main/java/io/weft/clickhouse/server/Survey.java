@@ -1,8 +1,10 @@
 package io.weft.clickhouse.server;
 
+import com.google.common.primitives.Longs;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.flink.table.api.ValidationException;
 
@@ -10,11 +12,18 @@ import org.apache.flink.table.api.ValidationException;
  * What a server has for one table.
  *
  * @param settings the names of the query settings that it knows
- * @param window how many inserted blocks the table remembers
+ * @param window how many inserted blocks the table remembers by their tokens
+ * @param windowSeconds for how long before the latest
  */
 public record Survey(
-    Server server, String version, Set<String> settings, StoredTable table, long window) {
+    Server server,
+    String version,
+    Set<String> settings,
+    StoredTable table,
+    long window,
+    long windowSeconds) {
   public static final String TOKEN = "insert_deduplication_token";
+  public static final String WINDOW_SECONDS = "replicated_deduplication_window_seconds";
 
   private static final String COMPUTED = "default_kind IN ('MATERIALIZED', 'ALIAS')";
 
@@ -33,9 +42,9 @@ public record Survey(
           "Cannot write to %s: %s has no such table. Create it there, or correct 'table-name'."
               .formatted(name, link.server()));
     }
-    List<String> row = found.get(0);
-    List<String> clauses = Sql.split(row.get(1), ' ');
-    Engine engine = Engine.parse(clauses.isEmpty() ? row.get(0) : clauses.get(0));
+    List<String> row = found.getFirst();
+    Definition definition = Definition.parse(row.get(1).isEmpty() ? row.get(0) : row.get(1));
+    Engine engine = definition.engine();
     List<String> sortedBy = keyColumns(link, name, "is_in_sorting_key");
     StoredTable table =
         new StoredTable(
@@ -48,23 +57,38 @@ public record Survey(
                 .filter(sortedBy::contains)
                 .toList(),
             keyColumns(link, name, "is_in_partition_key"),
-            clauses.contains("TTL"),
-            ZoneId.of(row.get(4)));
+            definition.expires(),
+            zone(row.get(4), link, name));
     if (engine.name().equals("Distributed")) {
       throw table.refusal(
           "it is a Distributed table, which forwards rows later and in any order. Name its local table in 'table-name', and list a server of each shard in 'url'.");
     }
-    if (!engine.columns().stream().allMatch(column -> table.column(column).isPresent())) {
+    if ((engine.isSigned() && engine.sign() == null)
+        || !engine.columns().stream().allMatch(column -> table.column(column).isPresent())) {
       throw table.refusal(
           "the arguments of %s are not all columns that take values. Declare the table with ORDER BY, and its sign and version as ordinary columns.",
-          clauses.get(0));
+          engine.name());
     }
+    Set<String> settings = Set.copyOf(link.values("system.settings", "name"));
+    boolean remembers = engine.isMergeTree() && settings.contains(TOKEN);
     return new Survey(
         link.server(),
         row.get(3),
-        Set.copyOf(link.values("system.settings", "name")),
+        settings,
         table,
-        engine.isMergeTree() ? window(link, clauses, engine.windowSetting()) : 0);
+        remembers ? setting(link, definition, engine.windowSetting()) : 0,
+        remembers && engine.isReplicated()
+            ? setting(link, definition, WINDOW_SECONDS)
+            : Long.MAX_VALUE);
+  }
+
+  private static ZoneId zone(String zone, Link link, TableName name) {
+    return Sql.zone(zone)
+        .orElseThrow(
+            () ->
+                new ValidationException(
+                    "Cannot write to %s: Java does not know %s, the time zone of %s. Give the server a zone such as UTC."
+                        .formatted(name, zone, link.server())));
   }
 
   public boolean hasTokens() {
@@ -88,14 +112,19 @@ public record Survey(
         .formatted(Sql.literal(name.database()), Sql.literal(name.table()), condition);
   }
 
-  /** The table's own setting, or else the server's default for it. */
-  private static long window(Link link, List<String> clauses, String setting) throws IOException {
-    int own = clauses.lastIndexOf(setting);
-    if (own >= 0) {
-      return Long.parseLong(clauses.get(own + 2).replaceAll("[',]", ""));
+  /** The table's own setting, or else the server's default for it. Zero if neither is a number. */
+  private static long setting(Link link, Definition table, String name) throws IOException {
+    String value = table.setting(name).orElse(null);
+    if (value == null) {
+      String defaults =
+          table.engine().isReplicated()
+              ? "system.replicated_merge_tree_settings"
+              : "system.merge_tree_settings";
+      value =
+          String.join("", link.values(defaults + " WHERE name = " + Sql.literal(name), "value"));
     }
-    List<String> defaults =
-        link.values("system.merge_tree_settings WHERE name = " + Sql.literal(setting), "value");
-    return defaults.isEmpty() ? 0 : Long.parseLong(defaults.get(0));
+    return value.matches("\\d+")
+        ? Objects.requireNonNullElse(Longs.tryParse(value), Long.MAX_VALUE)
+        : 0;
   }
 }

@@ -3,6 +3,7 @@ package io.weft.clickhouse.write;
 import io.weft.clickhouse.server.Engine;
 import io.weft.clickhouse.server.StoredTable;
 import io.weft.clickhouse.server.Survey;
+import java.time.Duration;
 
 /** When batches are sent, and why sending one again does no harm. */
 public enum Delivery {
@@ -23,6 +24,10 @@ public enum Delivery {
 
   private static final int LEAST_HELD = 8;
   private static final int ADVISED_HELD = 128;
+
+  /** How long a job may be down before it replays its batches. */
+  private static final long LEAST_SECONDS = Duration.ofDays(7).toSeconds();
+
   private static final String WAY_OUT =
       "use a ReplacingMergeTree with a version column, or accept duplicates with 'sink.delivery-guarantee' = 'at-least-once'.";
 
@@ -80,6 +85,16 @@ public enum Delivery {
           table.engine().windowSetting(),
           entries * ADVISED_HELD,
           table.partitionedBy().isEmpty() ? "" : " lower 'sink.max-partitions',",
+          WAY_OUT);
+    }
+    if (holds() && shard.windowSeconds() < LEAST_SECONDS) {
+      throw table.refusal(
+          "on %s it forgets an inserted block after %d s, so a job that was down for longer would write a batch twice. Either run ALTER TABLE %s MODIFY SETTING %s = %d, %s",
+          shard.server(),
+          shard.windowSeconds(),
+          table.name().quoted(),
+          Survey.WINDOW_SECONDS,
+          LEAST_SECONDS,
           WAY_OUT);
     }
     return (int) Math.min(MOST_HELD, shard.window() / entries);

@@ -29,6 +29,10 @@ final class Destination implements AutoCloseable {
           "input_format_max_block_size_bytes", "0",
           "input_format_max_block_wait_ms", "0");
 
+  /** A user's profile could let an insert stop halfway, or fail, after an answer of success. */
+  private static final Map<String, String> TRUE_ANSWER =
+      Map.of("timeout_overflow_mode", "throw", "send_progress_in_http_headers", "0");
+
   private final Link link;
   private final TableName table;
   private final Map<String, String> settings = new HashMap<>();
@@ -49,6 +53,7 @@ final class Destination implements AutoCloseable {
     tokens = survey.hasTokens();
     // Without a token, a replicated table would drop a batch that only looks like an earlier one.
     settings.putAll(tokens ? ONE_BLOCK : Map.of("async_insert", "0", "insert_deduplicate", "0"));
+    settings.putAll(TRUE_ANSWER);
     if (delivery.needsTokens()) {
       settings.put("max_partitions_per_insert_block", String.valueOf(limits.partitions()));
       settings.put("throw_on_max_partitions_per_insert_block", "1");

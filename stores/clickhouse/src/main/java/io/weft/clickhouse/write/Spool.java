@@ -22,11 +22,12 @@ final class Spool implements AutoCloseable {
   private record Held(Path file, int shard, long checkpoint) {}
 
   private final Path parent;
-  private final int shards;
+  private final List<String> shards;
   private final List<Held> held = new ArrayList<>();
   private volatile long bytes;
 
-  Spool(Path parent, int shards) {
+  /** For the shards with these URLs. */
+  Spool(Path parent, List<String> shards) {
     this.parent = parent;
     this.shards = shards;
   }
@@ -53,7 +54,10 @@ final class Spool implements AutoCloseable {
     held.replaceAll(b -> new Held(b.file, b.shard, Math.min(b.checkpoint, checkpoint)));
     DataOutputStream out = new DataOutputStream(state);
     FORMAT.writeHeader(out);
-    out.writeInt(shards);
+    out.writeInt(shards.size());
+    for (String url : shards) {
+      out.writeUTF(url);
+    }
     out.writeInt(held.size());
     for (Held batch : held) {
       Files.copy(batch.file, out);
@@ -69,16 +73,27 @@ final class Spool implements AutoCloseable {
       throws IOException {
     DataInputStream in = new DataInputStream(state);
     FORMAT.readHeader(in);
-    int before = in.readInt();
+    List<String> before = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      before.add(in.readUTF());
+    }
     int count = in.readInt();
-    if (before != shards && (keyed || (before > shards && count > 0))) {
+    if (keyed
+        ? before.size() != shards.size() || hasMoved(before)
+        : count > 0 && (before.size() > shards.size() || hasMoved(before))) {
       throw new IOException(
-          "Cannot restore a job that wrote to %d shards with %d in 'url': changes would miss their rows. List the same shards in the same order."
-              .formatted(before, shards));
+          "Cannot restore a job that wrote to %d shards with %d in 'url': changes would miss their rows. List the same shards in the same order, as in %s."
+              .formatted(before.size(), shards.size(), String.join(", ", before)));
     }
     for (int i = 0; i < count; i++) {
       send.accept(Batch.read(in));
     }
+  }
+
+  /** Whether a server is in another place. A shard may get a new server. */
+  private boolean hasMoved(List<String> before) {
+    return before.stream()
+        .anyMatch(url -> shards.contains(url) && shards.indexOf(url) != before.indexOf(url));
   }
 
   /** Hands over the batches of this checkpoint and of earlier ones, and forgets them. */

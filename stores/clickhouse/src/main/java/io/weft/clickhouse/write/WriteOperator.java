@@ -3,6 +3,7 @@ package io.weft.clickhouse.write;
 import io.weft.clickhouse.encode.RowBuffer;
 import io.weft.clickhouse.server.Column;
 import io.weft.clickhouse.server.Link;
+import io.weft.clickhouse.server.Server;
 import io.weft.clickhouse.server.StoredTable;
 import io.weft.clickhouse.server.Survey;
 import io.weft.core.metric.Readings;
@@ -74,7 +75,7 @@ final class WriteOperator extends AbstractStreamOperator<Void>
     spool =
         new Spool(
             directories[task.getIndexOfThisSubtask() % directories.length].toPath(),
-            destinations.size());
+            plan.shards().stream().map(Server::url).toList());
     readings.gauge("pendingBytes", spool::bytes);
     laneBytes = plan.limits().bytes() / destinations.size();
 

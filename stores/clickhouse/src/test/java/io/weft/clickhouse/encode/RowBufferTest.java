@@ -7,6 +7,7 @@ import io.weft.clickhouse.server.Column;
 import io.weft.clickhouse.server.Engine;
 import io.weft.clickhouse.server.StoredTable;
 import io.weft.clickhouse.server.TableName;
+import io.weft.core.fuzz.Fuzz;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.LocalDateTime;
@@ -26,9 +27,21 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RowBufferTest {
   private static RowBuffer buffer(Engine engine, String flinkType, String type) {
+    return buffer(engine, rowsOf(flinkType), type);
+  }
+
+  private static RowType rowsOf(String flinkType) {
+    return (RowType)
+        LogicalTypeParser.parse(
+            "ROW<id INT, v " + flinkType + ">", RowBufferTest.class.getClassLoader());
+  }
+
+  private static RowBuffer buffer(Engine engine, RowType rows, String type) {
     List<Column> columns =
         List.of(
             new Column("id", "Int32"),
@@ -46,10 +59,7 @@ class RowBufferTest {
             List.of(),
             false,
             ZoneId.of("Europe/Berlin"));
-    RowType rows =
-        (RowType)
-            LogicalTypeParser.parse(
-                "ROW<id INT, v " + flinkType + ">", RowBufferTest.class.getClassLoader());
+
     return new RowBuffer(Layout.of(table, rows, List.of("id", "v"), key, "mark"));
   }
 
@@ -184,5 +194,27 @@ class RowBufferTest {
 
   private static TimestampData time(String text) {
     return TimestampData.fromLocalDateTime(LocalDateTime.parse(text));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      DECIMAL(10, 2)              | Nullable(Decimal(18, 4));UInt128;SimpleAggregateFunction(sum, Int64)
+      STRING                      | Enum8('a\\'=' = -1, 'b' = 2);LowCardinality(FixedString(16))
+      TIMESTAMP(3)                | DateTime64(3, 'Asia/Tokyo');DateTime('UTC')
+      MAP<STRING, ARRAY<DATE>>    | Map(String, Array(Date32))
+      ROW<a INT, b ROW<c DOUBLE>> | Tuple(`x y` Int32, Tuple(Float64))
+      """)
+  void aDamagedTypeIsTakenOrRefused(String declared, String samples) {
+    RowType rows = rowsOf(declared);
+    Engine engine = new Engine("", Engine.Family.APPENDING, List.of());
+
+    double refused =
+        Fuzz.texts(1000, List.of(samples.split(";")), type -> buffer(engine, rows, type));
+
+    assertThat(refused).isBetween(0.1, 0.9);
   }
 }

@@ -16,14 +16,14 @@ import org.junit.jupiter.api.io.TempDir;
 /** The bytes that a writer's savepoint holds. */
 class ReleasedSpoolTest {
   private static final String VERSION_1 =
-      "ywAAAAEAAAACAAAAAQAAAAEGdG9rZW4AAAABA2lkBUludDgAAAADAAAAAwQFBg==";
+      "ywAAAAEAAAACAAFhAAFiAAAAAQAAAAEGdG9rZW4AAAABA2lkBUludDgAAAADAAAAAwQFBg==";
 
   @Test
   void readsVersion1AndRefusesANewerOne(@TempDir Path directory) throws IOException {
     byte[] bytes = Base64.getMimeDecoder().decode(VERSION_1);
     Batch batch = new Batch(1, "token", List.of(new Column("id", "Int8")), 3, new byte[] {4, 5, 6});
     List<Batch> sent = new ArrayList<>();
-    try (Spool spool = new Spool(directory, 2)) {
+    try (Spool spool = new Spool(directory, List.of("a", "b"))) {
       spool.replay(new ByteArrayInputStream(bytes), true, sent::add);
       assertThat(sent).usingRecursiveComparison().isEqualTo(List.of(batch));
 
