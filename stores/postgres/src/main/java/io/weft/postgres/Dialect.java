@@ -6,10 +6,12 @@ import io.weft.postgres.table.Column;
 import io.weft.postgres.table.DeclaredTable;
 import io.weft.postgres.table.StoredColumn;
 import io.weft.postgres.table.StoredTable;
+import io.weft.postgres.table.TableName;
 import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +22,16 @@ public interface Dialect extends Serializable {
 
   /** PostgreSQL itself. */
   record Postgres() implements Dialect {
+    /** A server or a role may be set to round floats, or to print intervals ambiguously. */
+    @Override
+    public void prepare(Link link) throws SQLException {
+      link.query(
+          """
+          SELECT CASE WHEN current_setting('extra_float_digits')::int4 < 1 THEN set_config('extra_float_digits', '3', false) END,
+            CASE WHEN current_setting('IntervalStyle') <> 'postgres' THEN set_config('IntervalStyle', 'postgres', false) END
+          """);
+    }
+
     @Override
     public boolean guardsColumns() {
       return true;
@@ -57,6 +69,16 @@ public interface Dialect extends Serializable {
     return "";
   }
 
+  /** How many columns a table can have. */
+  default int mostColumns() {
+    return 1600;
+  }
+
+  /** Whether ALTER TABLE can change a column's type, its NOT NULL, and the table's key. */
+  default boolean redefines() {
+    return true;
+  }
+
   /** Sets up a new connection. */
   default void prepare(Link link) throws SQLException {}
 
@@ -64,9 +86,9 @@ public interface Dialect extends Serializable {
   default boolean isTransient(SQLException failure) {
     String state = String.valueOf(failure.getSQLState());
     // Connections, rollbacks, resources, and shutdowns or timeouts; then waits for locks, a primary
-    // that has become a standby, and a transaction that was left idle.
+    // that has become a standby, and a transaction that was left idle or took too long.
     return (Stream.of("08", "40", "53", "57").anyMatch(state::startsWith) && !state.equals("08004"))
-        || Set.of("55P03", "25006", "25P03").contains(state);
+        || Set.of("55P03", "25006", "25P03", "25P04").contains(state);
   }
 
   /**
@@ -80,11 +102,10 @@ public interface Dialect extends Serializable {
 
   /**
    * Called before a writer first uses a connection. Where a write commits by itself, this makes
-   * sure that nothing sent on the writer's earlier connections can still apply.
-   *
-   * @param writer a UUID
+   * sure that nothing sent on the writer's earlier connections can still apply, and that no
+   * statement of an earlier job is still running.
    */
-  default void claim(Link link, String writer) throws SQLException {}
+  default void claim(Link link, TableName table, UUID writer) throws SQLException {}
 
   /**
    * Whether an insert of these columns takes a batch as one array per column, rather than row by

@@ -9,7 +9,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,9 +24,12 @@ import org.postgresql.core.BaseConnection;
  * waits for the server, and the connection with it.
  */
 public final class Link implements AutoCloseable {
+  /** Each keeps its last parameters. The driver keeps the server's plans by itself. */
+  private static final int MOST_PREPARED = 8;
+
   private final BaseConnection connection;
   private final Interruption interruption = new Interruption();
-  private final Map<String, PreparedStatement> prepared = new HashMap<>();
+  private final Map<String, PreparedStatement> prepared = new LinkedHashMap<>(16, 0.75f, true);
 
   /** Something that talks to the server. */
   @FunctionalInterface
@@ -47,13 +51,18 @@ public final class Link implements AutoCloseable {
     return interruption.around(call);
   }
 
-  /** A statement that is kept for as long as the connection, with these parameters bound. */
+  /** A statement with these parameters bound. It is closed once several others have followed. */
   public PreparedStatement prepare(String sql, List<? extends @Nullable Object> parameters)
       throws SQLException {
     PreparedStatement statement = prepared.get(sql);
     if (statement == null) {
       statement = connection.prepareStatement(sql);
       prepared.put(sql, statement);
+      if (prepared.size() > MOST_PREPARED) {
+        Iterator<PreparedStatement> oldest = prepared.values().iterator();
+        oldest.next().close();
+        oldest.remove();
+      }
     }
     return bind(statement, parameters);
   }
@@ -117,6 +126,15 @@ public final class Link implements AutoCloseable {
       }
       throw e;
     }
+  }
+
+  /** Commits the open transaction, if there is one. Each statement is then its own again. */
+  public void endTransaction() throws SQLException {
+    call(
+        () -> {
+          connection.setAutoCommit(true);
+          return true;
+        });
   }
 
   @Override

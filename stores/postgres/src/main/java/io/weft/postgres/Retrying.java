@@ -6,6 +6,8 @@ import java.io.InterruptedIOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -19,6 +21,7 @@ public final class Retrying implements AutoCloseable {
 
   private final Server server;
   private final Duration limit;
+  private final Consumer<SQLException> onFailure;
   private @Nullable Link link;
 
   /** Work that can be repeated, even if it had been done when it seemed to fail. */
@@ -29,8 +32,14 @@ public final class Retrying implements AutoCloseable {
 
   /** Connects on first use. The {@code limit} counts from the first failure in a row. */
   public Retrying(Server server, Duration limit) {
+    this(server, limit, _ -> {});
+  }
+
+  /** The same, and tells of each failure, also of one to connect. */
+  public Retrying(Server server, Duration limit, Consumer<SQLException> onFailure) {
     this.server = server;
     this.limit = limit;
+    this.onFailure = onFailure;
   }
 
   /**
@@ -48,12 +57,14 @@ public final class Retrying implements AutoCloseable {
         return work.run(link);
       } catch (SQLException e) {
         close();
+        onFailure.accept(e);
         Workers.checkInterrupt();
         if (!server.dialect().isTransient(e)) {
           throw failure(action, server, e);
         }
         failingSince = failures == 0 ? System.nanoTime() : failingSince;
-        long left = limit.minusNanos(System.nanoTime() - failingSince).toMillis();
+        long left =
+            TimeUnit.MILLISECONDS.convert(limit.minusNanos(System.nanoTime() - failingSince));
         if (left <= 0) {
           String tried =
               " within "

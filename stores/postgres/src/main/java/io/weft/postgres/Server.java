@@ -102,7 +102,7 @@ public final class Server implements Serializable {
 
   /** Opens a connection with these driver properties, whatever the user has set. */
   public Link connect(Map<String, String> forced) throws SQLException {
-    return connect(Map.of(), forced);
+    return connect(Map.of("socketFactory", ProbedSockets.class.getName()), forced);
   }
 
   /** The same, with the {@code preferred} ones too where the user has not set them. */

@@ -103,13 +103,13 @@ final class Extent {
 
   private Mark before(Start start, int shard) throws SQLException, IOException {
     if (start instanceof Start.At at) {
-      long micros = ChronoUnit.MICROS.between(Instant.EPOCH, at.time());
-      if (micros < keptSince || micros > now) {
+      if (at.time().isBefore(instant(keptSince)) || at.time().isAfter(instant(now))) {
         throw refusal(
             table.name(),
             "it covers %s to %s, and not %s. Start within that time, or from the earliest change."
                 .formatted(instant(keptSince), instant(now), at.time()));
       }
+      long micros = ChronoUnit.MICROS.between(Instant.EPOCH, at.time());
       String function = "hg_get_binlog_cursor_by_timestamp(?, ?, ?)";
       return new Mark(mark(link, function, table, at.time().toString(), shard).lsn - 1, micros);
     }

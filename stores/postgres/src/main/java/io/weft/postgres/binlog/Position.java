@@ -1,13 +1,12 @@
 package io.weft.postgres.binlog;
 
 import io.weft.core.state.StateFormat;
+import io.weft.postgres.StateBytes;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import org.apache.flink.types.StringValue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,9 +49,9 @@ record Position(
       out.writeLong(position.lsn());
       out.writeLong(position.micros());
       List<String> copied = position.copied();
-      out.writeInt(copied == null ? -1 : copied.size());
-      for (String value : copied == null ? List.<String>of() : copied) {
-        StringValue.writeString(value, out);
+      out.writeBoolean(copied != null);
+      if (copied != null) {
+        StateBytes.writeTexts(copied, out);
       }
       return out.getCopyOfBuffer();
     }
@@ -60,17 +59,16 @@ record Position(
     @Override
     public Position deserialize(int version, byte[] bytes) throws IOException {
       DataInputDeserializer in = FORMAT.open(version, bytes);
-      return new Position(
-          in.readInt(), in.readInt(), in.readUTF(), in.readLong(), in.readLong(), readKey(in));
-    }
-
-    private static @Nullable List<String> readKey(DataInputDeserializer in) throws IOException {
-      int size = in.readInt();
-      List<String> key = new ArrayList<>();
-      while (key.size() < size) {
-        key.add(StringValue.readString(in));
-      }
-      return size < 0 ? null : List.copyOf(key);
+      return StateBytes.restore(
+          FORMAT.name(),
+          () ->
+              new Position(
+                  in.readInt(),
+                  in.readInt(),
+                  in.readUTF(),
+                  in.readLong(),
+                  in.readLong(),
+                  in.readBoolean() ? StateBytes.readTexts(in) : null));
     }
   }
 }

@@ -7,9 +7,11 @@ import io.weft.postgres.table.Column;
 import io.weft.postgres.table.DeclaredTable;
 import io.weft.postgres.table.StoredColumn;
 import io.weft.postgres.table.StoredTable;
+import io.weft.postgres.table.TableName;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -58,8 +60,18 @@ public record Hologres() implements Dialect {
   }
 
   @Override
-  public void claim(Link link, String writer) throws SQLException {
-    Sessions.claim(link, writer);
+  public void claim(Link link, TableName table, UUID writer) throws SQLException {
+    Sessions.claim(link, table, writer);
+  }
+
+  @Override
+  public int mostColumns() {
+    return 6400;
+  }
+
+  @Override
+  public boolean redefines() {
+    return false;
   }
 
   @Override

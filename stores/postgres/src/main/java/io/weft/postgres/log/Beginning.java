@@ -90,7 +90,7 @@ final class Beginning {
     StoredTable table = select.table().stored();
     String publication = Setup.check(link, select, options.publication(), null);
     boolean snapshot = options.start() == LogOptions.Start.INITIAL;
-    List<String> key = KeyColumns.identifying(table).orElse(List.of());
+    List<String> key = KeyColumns.identifying(link, table).orElse(List.of());
     if (snapshot && key.isEmpty()) {
       throw new IOException(
           "Cannot read the rows of "

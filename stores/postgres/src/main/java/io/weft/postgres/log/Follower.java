@@ -26,6 +26,8 @@ final class Follower implements AutoCloseable {
   /** How long a change may wait for its batch to fill while the log keeps coming. */
   private static final long BATCH_NANOS = Duration.ofMillis(10).toNanos();
 
+  private static final String SHUTTING_DOWN = "57P03";
+
   private final PostgresQuery query;
   private final Select select;
   private final boolean ignoresTruncate;
@@ -83,10 +85,18 @@ final class Follower implements AutoCloseable {
   }
 
   void run() throws IOException {
-    try (Retrying connection = new Retrying(query.table().server(), query.table().retryLimit())) {
+    try (Retrying connection =
+        new Retrying(query.table().server(), query.table().retryLimit(), this::letServerStop)) {
       while (true) {
         connection.run("follow " + query.name(), this::readAWhile);
       }
+    }
+  }
+
+  /** A server that is shutting down waits until a reader has confirmed all, or has hung up. */
+  private void letServerStop(SQLException failure) {
+    if (SHUTTING_DOWN.equals(failure.getSQLState())) {
+      close();
     }
   }
 

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,6 +23,13 @@ import org.apache.flink.table.types.logical.VarCharType;
 /** Says in SQL what only the server knows of a key: its order, and its equality. */
 final class KeyColumns {
   private static final Codec TEXTS = Codec.of(new ArrayType(VarCharType.STRING_TYPE)).orElseThrow();
+
+  /** From PostgreSQL 18 on, a NOT NULL that is NOT VALID leaves the NULLs of older rows. */
+  private static final String NOT_VALID =
+      """
+      SELECT a.attname FROM pg_constraint c JOIN pg_attribute a ON (a.attrelid, a.attnum) = (c.conrelid, c.conkey[1])
+      WHERE c.conrelid = ?::oid AND c.contype = 'n' AND NOT c.convalidated
+      """;
 
   private final TableName table;
   private final List<String> names;
@@ -43,12 +51,12 @@ final class KeyColumns {
   }
 
   /** The primary key, or else a unique one that holds no NULL. */
-  static Optional<List<String>> identifying(StoredTable table) {
+  static Optional<List<String>> identifying(Link link, StoredTable table) throws SQLException {
+    List<List<String>> unproven = link.query(NOT_VALID, Long.toString(table.oid()));
+    Predicate<String> neverNull =
+        name -> table.column(name).orElseThrow().notNull() && !unproven.contains(List.of(name));
     return Stream.concat(Stream.of(table.primaryKey()), table.uniqueKeys().stream())
-        .filter(
-            key ->
-                !key.isEmpty()
-                    && key.stream().allMatch(name -> table.column(name).orElseThrow().notNull()))
+        .filter(key -> !key.isEmpty() && key.stream().allMatch(neverNull))
         .findFirst();
   }
 

@@ -9,7 +9,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 
 /**
  * What must stay as it is for the log to tell all about a table. The log has no DDL, so this is
@@ -18,20 +18,10 @@ import java.util.Objects;
  * @param table the oid that the name stands for, or 0
  * @param publication the table's entry in it, or "" if it does not cover the table
  * @param files by the oid of each member that holds rows
- * @param columns by name: a number and type, which differ if the stored values may
+ * @param columns by name
  */
-record Layout(long table, String publication, Map<Long, Long> files, Map<String, String> columns) {
-  /** A wider integer, text or numeric keeps its values. */
-  private static final String COLUMNS =
-      """
-      SELECT attname, concat(attnum, ':', CASE
-        WHEN atttypid IN ('int2'::regtype, 'int4'::regtype, 'int8'::regtype) THEN 'integer'
-        WHEN atttypid IN ('text'::regtype, 'varchar'::regtype) THEN 'text'
-        WHEN atttypid = 'numeric'::regtype THEN concat('numeric.', atttypmod & 65535)
-        ELSE concat(atttypid, '.', atttypmod) END)
-      FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped
-      """;
-
+record Layout(
+    long table, String publication, Map<Long, Long> files, Map<String, Attribute> columns) {
   /** A table's row type is as old as the table. */
   private static final String ATTACHED =
       """
@@ -48,15 +38,13 @@ record Layout(long table, String publication, Map<Long, Long> files, Map<String,
     Member.of(link, table).stream()
         .filter(member -> member.holdsRows() && member.logged())
         .forEach(member -> files.put(member.oid(), member.file()));
-    Map<String, String> columns = new HashMap<>();
-    link.query(COLUMNS, oid).forEach(row -> columns.put(row.get(0), row.get(1)));
     String entry =
         Publication.of(link, table, publication).stream()
             .filter(Publication::covers)
             .map(Publication::entry)
             .findFirst()
             .orElse("");
-    return new Layout(table, entry, Map.copyOf(files), Map.copyOf(columns));
+    return new Layout(table, entry, Map.copyOf(files), Attribute.of(link, table));
   }
 
   boolean holds(long relation) {
@@ -71,7 +59,13 @@ record Layout(long table, String publication, Map<Long, Long> files, Map<String,
   Layout renewed(Link link, Select select, Slot slot, boolean ignoresTruncate)
       throws SQLException, IOException {
     TableName name = select.table().stored().name();
+    Layout before = this;
     Layout now = of(link, name, slot.publication());
+    // Its parts are read one after another, and a change may have fallen between them.
+    while (!now.equals(before)) {
+      before = now;
+      now = of(link, name, slot.publication());
+    }
     if (now.table != table) {
       throw broken(name, "it has been dropped, renamed or replaced");
     }
@@ -80,14 +74,7 @@ record Layout(long table, String publication, Map<Long, Long> files, Map<String,
           name,
           "it has been taken out of the publication " + slot.publication() + ", wholly or in part");
     }
-    for (Column column : select.sieve().columns()) {
-      String stored = column.stored().name();
-      if (columns.containsKey(stored)
-          && !Objects.equals(columns.get(stored), now.columns.get(stored))) {
-        throw broken(
-            name, "its column `" + stored + "` has been dropped, renamed or given another type");
-      }
-    }
+    checkColumns(now, select);
     if (ignoresTruncate || now.files.keySet().equals(files.keySet())) {
       return now;
     }
@@ -100,6 +87,24 @@ record Layout(long table, String publication, Map<Long, Long> files, Map<String,
       }
     }
     return now;
+  }
+
+  private void checkColumns(Layout now, Select select) throws IOException {
+    boolean rewritten =
+        files.entrySet().stream()
+            .anyMatch(
+                file ->
+                    !file.getValue()
+                        .equals(now.files.getOrDefault(file.getKey(), file.getValue())));
+    for (Column column : select.sieve().columns()) {
+      String name = column.stored().name();
+      Attribute known = columns.get(name);
+      Optional<String> change =
+          known == null ? Optional.empty() : known.changeTo(now.columns.get(name), rewritten);
+      if (change.isPresent()) {
+        throw broken(select.table().stored().name(), "its column `" + name + "` " + change.get());
+      }
+    }
   }
 
   private boolean cameWithRows(Link link, Member member) throws SQLException {

@@ -104,7 +104,7 @@ final class LogCursor implements TableFeed.Cursor {
   @Override
   public TableFeed.Snapshot snapshot() throws IOException {
     try {
-      endTransaction();
+      link.endTransaction();
     } catch (SQLException e) {
       throw query.failure(e);
     }
@@ -120,7 +120,7 @@ final class LogCursor implements TableFeed.Cursor {
       return new Delta.Reset(commit, "it has not been followed without a break");
     }
     try {
-      endTransaction();
+      link.endTransaction();
       link.connection().setAutoCommit(false);
       return look(Moment.of(link));
     } catch (SQLException e) {
@@ -144,12 +144,12 @@ final class LogCursor implements TableFeed.Cursor {
     }
     seen = now;
     if (transactions.isEmpty()) {
-      endTransaction();
+      link.endTransaction();
       return new Delta.Unchanged(commit);
     }
     Replay replay = new Replay(query, link, subscription.select, transactions);
     if (replay.isComplete()) {
-      endTransaction();
+      link.endTransaction();
     }
     advance(
         transactions.stream()
@@ -165,14 +165,14 @@ final class LogCursor implements TableFeed.Cursor {
           replay.isComplete() || !link.connection().getAutoCommit(),
           "A delta is read once, and before the next.");
       replay.apply(sink);
-      endTransaction();
+      link.endTransaction();
     } catch (SQLException e) {
       throw query.failure(e);
     }
   }
 
   private Delta reset(String reason) throws SQLException, IOException {
-    endTransaction();
+    link.endTransaction();
     long time = serverTime();
     // The new one first, so that the slot stays.
     Subscription old = subscription;
@@ -193,14 +193,6 @@ final class LogCursor implements TableFeed.Cursor {
 
   private long serverTime() throws SQLException {
     return Long.parseLong(link.value("SELECT floor(extract(epoch FROM now()) * 1000)::int8"));
-  }
-
-  private void endTransaction() throws SQLException {
-    link.call(
-        () -> {
-          link.connection().setAutoCommit(true);
-          return true;
-        });
   }
 
   @Override

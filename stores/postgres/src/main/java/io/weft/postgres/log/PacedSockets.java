@@ -1,23 +1,22 @@
 package io.weft.postgres.log;
 
+import io.weft.postgres.ProbedSockets;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
-import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sockets that take a steady flow in gulps. The server sends each change by itself, and a reader
  * that is woken for each spends more on that than on the change.
  *
- * <p>It is public only for the driver, which asks for unconnected sockets.
+ * <p>It is public only for the driver.
  */
-public final class PacedSockets extends SocketFactory {
+public final class PacedSockets extends ProbedSockets {
   /** So much must have come without a pause. A small transaction is thus never held up. */
   private static final int STEADY_BYTES = 16 << 10;
 
@@ -25,7 +24,7 @@ public final class PacedSockets extends SocketFactory {
   private static final long INTERVAL_NANOS = Duration.ofMillis(2).toNanos();
 
   @Override
-  public Socket createSocket() {
+  protected Socket newSocket() {
     return new Socket() {
       private @Nullable InputStream paced;
 
@@ -95,25 +94,5 @@ public final class PacedSockets extends SocketFactory {
     public void close() throws IOException {
       in.close();
     }
-  }
-
-  @Override
-  public Socket createSocket(String host, int port) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public Socket createSocket(InetAddress host, int port) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public Socket createSocket(String host, int port, InetAddress localHost, int localPort) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public Socket createSocket(InetAddress host, int port, InetAddress localHost, int localPort) {
-    throw new UnsupportedOperationException();
   }
 }

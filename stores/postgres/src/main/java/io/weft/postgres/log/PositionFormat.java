@@ -1,28 +1,26 @@
 package io.weft.postgres.log;
 
+import static io.weft.postgres.StateBytes.readAll;
+import static io.weft.postgres.StateBytes.readText;
+import static io.weft.postgres.StateBytes.readTexts;
+import static io.weft.postgres.StateBytes.writeAll;
+import static io.weft.postgres.StateBytes.writeText;
+import static io.weft.postgres.StateBytes.writeTexts;
+
 import io.weft.core.state.StateFormat;
+import io.weft.postgres.StateBytes;
 import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import org.apache.flink.types.StringValue;
-import org.apache.flink.util.function.ThrowingConsumer;
 
 /** A position's bytes in a checkpoint. */
 final class PositionFormat implements SimpleVersionedSerializer<Position> {
   private static final StateFormat FORMAT = new StateFormat("a PostgreSQL changelog", 'P', 1);
-
-  private interface Reading<T> {
-    T read() throws IOException;
-  }
 
   @Override
   public int getVersion() {
@@ -34,9 +32,11 @@ final class PositionFormat implements SimpleVersionedSerializer<Position> {
     DataOutputSerializer out = FORMAT.start();
     Slot slot = position.slot();
     Layout layout = position.layout();
-    writeTexts(
-        List.of(slot.name(), slot.publication(), slot.kind().name(), layout.publication()), out);
+    writeText(slot.name(), out);
+    writeText(slot.publication(), out);
+    writeText(slot.kind().name(), out);
     out.writeLong(layout.table());
+    writeText(layout.publication(), out);
     writeAll(
         layout.files().entrySet(),
         out,
@@ -47,7 +47,13 @@ final class PositionFormat implements SimpleVersionedSerializer<Position> {
     writeAll(
         layout.columns().entrySet(),
         out,
-        column -> writeTexts(List.of(column.getKey(), column.getValue()), out));
+        column -> {
+          writeText(column.getKey(), out);
+          writeText(column.getValue().kind(), out);
+          writeText(column.getValue().digest(), out);
+          writeText(column.getValue().writer(), out);
+          writeTexts(column.getValue().labels(), out);
+        });
     writeTexts(position.key(), out);
     writeAll(
         position.chunks(),
@@ -73,16 +79,22 @@ final class PositionFormat implements SimpleVersionedSerializer<Position> {
   @Override
   public Position deserialize(int version, byte[] bytes) throws IOException {
     DataInputDeserializer in = FORMAT.open(version, bytes);
-    List<String> names = readTexts(in);
+    return StateBytes.restore(FORMAT.name(), () -> read(in));
+  }
+
+  private static Position read(DataInputDeserializer in) throws IOException {
     return new Position(
-        new Slot(names.get(0), names.get(1), Slot.Kind.valueOf(names.get(2))),
+        new Slot(readText(in), readText(in), Slot.Kind.valueOf(readText(in))),
         new Layout(
             in.readLong(),
-            names.get(3),
-            readAll(in, () -> Map.entry(in.readLong(), in.readLong())).stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)),
-            readAll(in, () -> readTexts(in)).stream()
-                .collect(Collectors.toMap(column -> column.get(0), column -> column.get(1)))),
+            readText(in),
+            readMap(in, () -> Map.entry(in.readLong(), in.readLong())),
+            readMap(
+                in,
+                () ->
+                    Map.entry(
+                        readText(in),
+                        new Attribute(readText(in), readText(in), readText(in), readTexts(in))))),
         readTexts(in),
         readAll(
             in,
@@ -96,28 +108,10 @@ final class PositionFormat implements SimpleVersionedSerializer<Position> {
         in.readLong());
   }
 
-  private static void writeTexts(List<String> texts, DataOutput out) throws IOException {
-    writeAll(texts, out, text -> StringValue.writeString(text, out));
-  }
-
-  private static List<String> readTexts(DataInput in) throws IOException {
-    return readAll(in, () -> StringValue.readString(in));
-  }
-
-  private static <T> void writeAll(
-      Collection<T> items, DataOutput out, ThrowingConsumer<T, IOException> write)
+  private static <K, V> Map<K, V> readMap(DataInput in, StateBytes.Reading<Map.Entry<K, V>> entry)
       throws IOException {
-    out.writeInt(items.size());
-    for (T item : items) {
-      write.accept(item);
-    }
-  }
-
-  private static <T> List<T> readAll(DataInput in, Reading<T> item) throws IOException {
-    List<T> items = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
-      items.add(item.read());
-    }
-    return List.copyOf(items);
+    Map<K, V> map = new HashMap<>();
+    readAll(in, entry).forEach(next -> map.put(next.getKey(), next.getValue()));
+    return Map.copyOf(map);
   }
 }

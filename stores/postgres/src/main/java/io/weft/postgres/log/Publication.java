@@ -20,20 +20,22 @@ import org.jspecify.annotations.Nullable;
  */
 record Publication(
     String name, boolean everyChange, boolean listed, boolean partial, String entry) {
-  // Row filters and column lists came with PostgreSQL 15, hence the detour through JSON.
+  // Row filters and column lists came with PostgreSQL 15 and EXCEPT with 19, hence the detour
+  // through JSON.
   private static final String QUERY =
       Member.TREE
           + """
       , root AS (SELECT c.oid, c.relkind, c.relispartition, c.relname, n.nspname
           FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = ?::oid),
-        entry AS (SELECT r.prpubid, min(r.oid::int8) AS id FROM pg_publication_rel r, root
+        entry AS (SELECT r.prpubid, min(r.oid::int8) AS id, bool_or(to_jsonb(r) ->> 'prexcept' = 'true') AS excepted
+          FROM pg_publication_rel r, root
           WHERE r.prrelid = root.oid OR r.prrelid IN (SELECT pg_partition_ancestors(root.oid)) GROUP BY 1)
       SELECT p.pubname,
         p.pubinsert AND p.pubupdate AND p.pubdelete AND p.pubtruncate
           AND NOT (p.pubviaroot AND (root.relkind = 'p' OR root.relispartition)),
-        p.puballtables OR entry.id IS NOT NULL OR (root.relkind = 'r' AND EXISTS (
+        entry.excepted IS NOT TRUE AND (p.puballtables OR entry.id IS NOT NULL OR (root.relkind = 'r' AND EXISTS (
           SELECT FROM pg_publication_tables t
-          WHERE (t.pubname, t.schemaname, t.tablename) = (p.pubname, root.nspname, root.relname))),
+          WHERE (t.pubname, t.schemaname, t.tablename) = (p.pubname, root.nspname, root.relname)))),
         EXISTS (SELECT FROM pg_publication_rel r WHERE r.prpubid = p.oid AND r.prrelid IN (TABLE tree)
           AND coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL),
         concat(p.oid, '.', entry.id)

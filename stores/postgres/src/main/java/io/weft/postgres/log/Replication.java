@@ -47,6 +47,9 @@ final class Replication implements AutoCloseable {
   private boolean quiet;
   private long quietSince;
 
+  /** How long the driver waits for the rest of a message. */
+  private long patienceNanos;
+
   /** Guarded by this, as is all use of the stream. */
   private long statusAt;
 
@@ -120,6 +123,7 @@ final class Replication implements AutoCloseable {
             .withAutomaticFlush(false);
     PGReplicationStream started = link.call(builder::start);
     stream = started;
+    patienceNanos = TimeUnit.MILLISECONDS.toNanos(link.connection().getNetworkTimeout());
     statusAt = System.nanoTime();
     heartbeat.add(Workers.start("weft-heartbeat " + slot, () -> beat(started)));
   }
@@ -150,7 +154,12 @@ final class Replication implements AutoCloseable {
 
   private synchronized Optional<ByteBuffer> read(PGReplicationStream stream) throws SQLException {
     reportIfDue(stream);
-    return link.call(() -> Optional.ofNullable(stream.readPending()));
+    Optional<ByteBuffer> data = link.call(() -> Optional.ofNullable(stream.readPending()));
+    // The driver takes a timeout within a message for silence, and would go on from its middle.
+    if (data.isEmpty() && System.nanoTime() - statusAt >= patienceNanos) {
+      throw new SQLException("The rest of a message of the log has not come.", "08006");
+    }
+    return data;
   }
 
   /** Between transactions: all whose commits start before this position have been polled. */

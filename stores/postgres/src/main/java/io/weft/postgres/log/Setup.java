@@ -9,6 +9,7 @@ import io.weft.postgres.table.StoredTable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -21,11 +22,21 @@ import org.jspecify.annotations.Nullable;
 final class Setup {
   private static final int OLDEST_VERSION = 13;
 
+  /**
+   * From this version on, a published table with REPLICA IDENTITY FULL refuses all updates and
+   * deletes unless each of its publications has its generated columns.
+   */
+  private static final int GENERATED_VERSION = 18;
+
+  private static final String WITH_GENERATED = " (publish_generated_columns = stored)";
+
   /** Amazon RDS grants replication through a role. */
   private static final String SERVER =
       """
       SELECT current_setting('wal_level'), current_user, rolsuper OR rolreplication OR EXISTS (
-        SELECT FROM pg_roles r WHERE r.rolname = 'rds_replication' AND pg_has_role(r.oid, 'MEMBER')), pg_is_in_recovery()
+        SELECT FROM pg_roles r WHERE r.rolname = 'rds_replication' AND pg_has_role(r.oid, 'MEMBER')), pg_is_in_recovery(),
+        EXISTS (SELECT FROM regexp_split_to_table(current_setting('synchronous_standby_names'), '[,()]') AS standby
+          WHERE lower(btrim(standby, ' "')) IN ('*', nullif(lower(current_setting('application_name')), '')))
       FROM pg_roles WHERE rolname = current_user
       """;
 
@@ -45,10 +56,23 @@ final class Setup {
   private final Set<String> faults = new LinkedHashSet<>();
   private final List<String> statements = new ArrayList<>();
 
-  private Setup(Link link, Select select) {
+  /** The kinds of generated column that stand in the way of REPLICA IDENTITY FULL. */
+  private final Set<String> generated = new HashSet<>();
+
+  private Setup(Link link, Select select) throws SQLException {
     this.link = link;
     this.select = select;
     this.table = select.table().stored();
+    if (link.connection().getMetaData().getDatabaseMajorVersion() >= GENERATED_VERSION) {
+      generatedColumns().forEach(column -> generated.add(column.get(1)));
+    }
+  }
+
+  /** The name and the kind of each. */
+  private List<List<String>> generatedColumns() throws SQLException {
+    return link.query(
+        "SELECT attname, attgenerated FROM pg_attribute WHERE attrelid = ?::oid AND attgenerated <> ''",
+        Long.toString(table.oid()));
   }
 
   /**
@@ -119,11 +143,9 @@ final class Setup {
       throw refusal(
           "it has row security, which the log does not apply. Use a role with BYPASSRLS.");
     }
-    List<List<String>> generated =
-        link.query(
-            "SELECT attname FROM pg_attribute WHERE attrelid = ?::oid AND attgenerated <> ''", oid);
+    List<String> computed = generatedColumns().stream().map(column -> column.get(0)).toList();
     for (Column column : select.sieve().columns()) {
-      if (generated.contains(List.of(column.stored().name()))) {
+      if (computed.contains(column.stored().name())) {
         throw refusal(
             "the log leaves out the generated column `"
                 + column.stored().name()
@@ -136,6 +158,11 @@ final class Setup {
     List<String> server = link.query(SERVER).get(0);
     if (server.get(3).equals("t")) {
       throw refusal("the server is a standby. Connect to its primary.");
+    }
+    if (server.get(4).equals("t")) {
+      throw refusal(
+          "synchronous_standby_names covers Weft's connections, so commits would wait for its checkpoints, and count on it"
+              + " as a copy. List the real standbys there by name.");
     }
     if (!server.get(0).equals("logical")) {
       note(
@@ -152,7 +179,8 @@ final class Setup {
    *
    * @param parentsToo whether that alone is a fault
    */
-  private void checkIdentity(@Nullable List<String> key, boolean parentsToo) throws SQLException {
+  private void checkIdentity(@Nullable List<String> key, boolean parentsToo)
+      throws SQLException, IOException {
     List<Member> members = Member.of(link, table.oid());
     Set<List<String>> identified =
         Set.copyOf(
@@ -165,11 +193,23 @@ final class Setup {
                 member ->
                     !member.full() && !identified.contains(List.of(Long.toString(member.oid()))))
             .toList();
-    if (parentsToo || lacking.stream().anyMatch(Member::holdsRows)) {
+    boolean asksForFull =
+        parentsToo ? !lacking.isEmpty() : lacking.stream().anyMatch(Member::holdsRows);
+    if (generated.contains("v") && (asksForFull || members.stream().anyMatch(Member::full))) {
+      throw refusal(
+          "it has a virtual generated column, with which the server would refuse its updates once it is"
+              + " published with REPLICA IDENTITY FULL. Make the column STORED, or drop it.");
+    }
+    if (asksForFull) {
       String fault =
           key == null
               ? "the log does not have its old rows"
               : "the log does not have its old rows' keys";
+      if (!generated.isEmpty()) {
+        Publication.of(link, table.oid(), null).stream()
+            .filter(Publication::listed)
+            .forEach(other -> note(fault, withGenerated(other.name())));
+      }
       lacking.forEach(member -> note(fault, Member.fullIdentity(member.name())));
     }
     members.stream()
@@ -192,19 +232,23 @@ final class Setup {
     String fault =
         (wanted == null ? "no publication has" : "the publication " + wanted + " does not have")
             + " all its changes";
-    found.stream()
-        .filter(publication -> publication.name().equals(name))
-        .findFirst()
-        .map(publication -> publication.remedy(table.name()))
-        .orElseGet(
-            () ->
-                List.of(
-                    "CREATE PUBLICATION "
-                        + Sql.quote(name)
-                        + " FOR TABLE "
-                        + table.name().quoted()))
-        .forEach(statement -> note(fault, statement));
+    Optional<Publication> named =
+        found.stream().filter(publication -> publication.name().equals(name)).findFirst();
+    if (named.isEmpty()) {
+      String create =
+          "CREATE PUBLICATION " + Sql.quote(name) + " FOR TABLE " + table.name().quoted();
+      note(fault, generated.isEmpty() ? create : create + " WITH" + WITH_GENERATED);
+      return name;
+    }
+    if (!generated.isEmpty()) {
+      note(fault, withGenerated(name));
+    }
+    named.get().remedy(table.name()).forEach(statement -> note(fault, statement));
     return name;
+  }
+
+  private static String withGenerated(String publication) {
+    return "ALTER PUBLICATION " + Sql.quote(publication) + " SET" + WITH_GENERATED;
   }
 
   private void note(String fault, String statement) {

@@ -73,7 +73,7 @@ record Slot(String name, String publication, Kind kind) {
     } else {
       fault =
           status.lost
-              ? "has lost its log to max_slot_wal_keep_size"
+              ? "has lost its log, to max_slot_wal_keep_size or idle_replication_slot_timeout"
               : "has moved on to "
                   + Lsn.print(status.confirmed)
                   + ", by later checkpoints or another reader";

@@ -45,6 +45,11 @@ public final class Fetch {
     return true;
   }
 
+  /** Whether the current row passes the statement's sieve. */
+  boolean isAdmitted() throws SQLException, IOException {
+    return select.admits(result);
+  }
+
   /** The current row's text for one of the statement's further expressions. */
   public String further(int index) throws SQLException {
     return result.getString(select.sieve().columns().size() + index + 1);

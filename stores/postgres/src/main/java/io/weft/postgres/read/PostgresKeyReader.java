@@ -56,6 +56,11 @@ record PostgresKeyReader(PostgresQuery query) implements KeyReader {
   }
 
   static final class Reads implements Session {
+    /**
+     * The driver holds a whole result. One of more rows than this is read again, piece by piece.
+     */
+    private static final int MOST_AT_ONCE = 1 << 16;
+
     private final PostgresQuery query;
     private final Link link;
     private final Select select;
@@ -63,6 +68,9 @@ record PostgresKeyReader(PostgresQuery query) implements KeyReader {
     private final List<RowData.FieldGetter> getters = new ArrayList<>();
     private final String sql;
     private final GenericRowData row;
+
+    /** Whether a key has at most one row. */
+    private final boolean unique;
 
     Reads(PostgresQuery query, Link link, Select select, List<Integer> columns) {
       this(query, link, select, columns, IntStream.range(0, columns.size()).boxed().toList());
@@ -83,6 +91,12 @@ record PostgresKeyReader(PostgresQuery query) implements KeyReader {
         }
       }
       this.sql = statement();
+      List<String> matched =
+          matches.stream()
+              .filter(KeyMatch::isDirect)
+              .map(match -> match.column().stored().name())
+              .toList();
+      this.unique = select.table().stored().uniqueKeys().stream().anyMatch(matched::containsAll);
     }
 
     private String statement() {
@@ -113,18 +127,55 @@ record PostgresKeyReader(PostgresQuery query) implements KeyReader {
     public void read(Collection<? extends RowData> keys, @Nullable Commit at, RowSink rows)
         throws IOException {
       try {
-        PreparedStatement statement = link.prepare(sql, select.parametersAfter(arraysOf(keys)));
-        try (ResultSet result = link.call(statement::executeQuery)) {
-          while (result.next()) {
-            if (select.admits(result)) {
-              select.read(result, row);
-              rows.accept(row);
-            }
+        List<Object> parameters = select.parametersAfter(arraysOf(keys));
+        if (unique) {
+          try (ResultSet result = link.call(link.prepare(sql, parameters)::executeQuery)) {
+            deliver(result, rows);
           }
+        } else if (!readAtOnce(parameters, rows)) {
+          readInPieces(parameters, rows);
         }
       } catch (SQLException e) {
         throw query.failure(e);
       }
+    }
+
+    /** Returns false, having delivered nothing, if there are too many rows. */
+    private boolean readAtOnce(List<Object> parameters, RowSink rows)
+        throws SQLException, IOException {
+      try (PreparedStatement statement =
+          link.connection()
+              .prepareStatement(
+                  sql, ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY)) {
+        Link.bind(statement, parameters).setMaxRows(MOST_AT_ONCE + 1);
+        ResultSet result = link.call(statement::executeQuery);
+        if (result.absolute(MOST_AT_ONCE + 1)) {
+          return false;
+        }
+        result.beforeFirst();
+        deliver(result, rows);
+        return true;
+      }
+    }
+
+    private void deliver(ResultSet result, RowSink rows) throws SQLException, IOException {
+      while (result.next()) {
+        if (select.admits(result)) {
+          select.read(result, row);
+          rows.accept(row);
+        }
+      }
+    }
+
+    private void readInPieces(List<Object> parameters, RowSink rows)
+        throws SQLException, IOException {
+      link.connection().setAutoCommit(false);
+      for (Fetch fetch = query.fetch(link, select, sql, parameters); fetch.next(row); ) {
+        if (fetch.isAdmitted()) {
+          rows.accept(row);
+        }
+      }
+      link.endTransaction();
     }
 
     private List<Object> arraysOf(Collection<? extends RowData> keys) throws SQLException {

@@ -76,12 +76,13 @@ record Pushed(RowFilter filter) implements Filter {
   }
 
   private static String typeOf(Object literal) {
-    if (literal instanceof Number) {
-      return literal instanceof BigDecimal ? "numeric" : "int8";
-    }
-    if (literal instanceof Temporal) {
-      return literal instanceof LocalDate ? "date" : "timestamp";
-    }
-    return literal instanceof Boolean ? "bool" : "text";
+    return switch (literal) {
+      case BigDecimal _ -> "numeric";
+      case Number _ -> "int8";
+      case LocalDate _ -> "date";
+      case Temporal _ -> "timestamp";
+      case Boolean _ -> "bool";
+      default -> "text";
+    };
   }
 }

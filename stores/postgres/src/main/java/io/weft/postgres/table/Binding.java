@@ -22,7 +22,7 @@ public record Binding(DeclaredTable declared, StoredTable stored) {
    * @throws IOException if one is missing or of another type
    */
   public List<Column> columns(List<String> names) throws IOException {
-    Mismatches mismatches = new Mismatches(stored);
+    Mismatches mismatches = new Mismatches(this);
     List<Column> columns = columns(names, mismatches);
     mismatches.check();
     return columns;
@@ -68,7 +68,7 @@ public record Binding(DeclaredTable declared, StoredTable stored) {
 
   /** Notes that a column's type does not suit its declaration. */
   public static void noteType(Column column, String consequence, Mismatches mismatches) {
-    mismatches.alter(
+    mismatches.redefine(
         String.format(
             "column `%s` is %s, but declared as %s%s",
             column.declared().getName(),

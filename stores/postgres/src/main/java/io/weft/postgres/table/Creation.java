@@ -133,9 +133,12 @@ public final class Creation {
   /** The two together, or where that is too long, their start and a hash. */
   public static String derivedName(String base, String suffix) {
     String name = base + suffix;
-    if (!Sql.isTooLong(name)) {
-      return name;
-    }
+    return Sql.isTooLong(name) ? hashedName(name) : name;
+  }
+
+  /** As much of a name as fits before a hash of all of it. */
+  public static String hashedName(String whole) {
+    String name = whole;
     String hash =
         "_"
             + UUID.nameUUIDFromBytes(name.getBytes(StandardCharsets.UTF_8))

@@ -51,9 +51,18 @@ public record DeclaredTable(
                 field.getName(), name, field.getType().asSummaryString()));
       }
     }
+    List<RowType.RowField> stored = storedFields(type, wide);
+    if (stored.size() > server.dialect().mostColumns()) {
+      throw new ValidationException(
+          String.format(
+              "Cannot use %s: it has %d columns, of which %d are hidden ones for sequences, and the server allows %d. Split it, or put some values into an array.",
+              name,
+              stored.size(),
+              stored.size() - type.getFieldCount(),
+              server.dialect().mostColumns()));
+    }
     Stream.concat(
-            Stream.of(name.schema(), name.table()),
-            storedFields(type, wide).stream().map(RowType.RowField::getName))
+            Stream.of(name.schema(), name.table()), stored.stream().map(RowType.RowField::getName))
         .filter(Sql::isTooLong)
         .forEach(
             tooLong -> {

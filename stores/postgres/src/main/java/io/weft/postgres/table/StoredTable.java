@@ -50,7 +50,8 @@ public record StoredTable(
 
   private static final String TYPE =
       """
-      SELECT t.typtype, t.typbasetype, t.typtypmod, t.typcategory = 'A' AND t.typlen = -1, t.typelem, n.nspname, t.typname
+      SELECT t.typtype, t.typbasetype, t.typtypmod, t.typcategory = 'A' AND t.typlen = -1, t.typelem, n.nspname, t.typname,
+        t.typdelim = ','
       FROM pg_type t JOIN pg_namespace n ON n.oid = t.typnamespace WHERE t.oid = ?::oid
       """;
 
@@ -137,7 +138,8 @@ public record StoredTable(
     }
     if (isTrue(row.get(3))) {
       ServerType element = type(link, shown, row.get(4), modifier);
-      return new ServerType(shown, element.name(), true, element.cast() + "[]", element.modifier());
+      return new ServerType(
+          shown, element.name(), true, element.cast() + "[]", element.modifier(), element.commas());
     }
     String name = row.get(6);
     if (!row.get(5).equals("pg_catalog")) {
@@ -146,7 +148,8 @@ public record StoredTable(
           row.get(0).equals("e") ? "enum" : name.equals("citext") ? name : "other",
           false,
           new TableName(row.get(5), name).quoted(),
-          modifier);
+          modifier,
+          isTrue(row.get(7)));
     }
     // Without quotes, these two are keywords that mean a length of one.
     return new ServerType(
@@ -154,7 +157,8 @@ public record StoredTable(
         name,
         false,
         Set.of("bit", "char").contains(name) ? Sql.quote(name) : name,
-        modifier);
+        modifier,
+        isTrue(row.get(7)));
   }
 
   private static boolean isTrue(String value) {

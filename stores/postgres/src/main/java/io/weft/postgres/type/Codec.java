@@ -24,6 +24,11 @@ import org.postgresql.util.PGbytea;
  * @param ddl the type of a column that Weft creates
  */
 public record Codec(String ddl, Printer printer, Parser parser) {
+  private static final int LONG_DIGITS = 19;
+
+  /** The most digits after a numeric's point. Rounding from an exponent far beyond would hang. */
+  private static final int MOST_SCALE = 16_383;
+
   /** Appends a value's text. */
   @FunctionalInterface
   public interface Printer {
@@ -44,7 +49,7 @@ public record Codec(String ddl, Printer printer, Parser parser) {
     Printer plain = (value, out) -> out.append(value);
     return Optional.ofNullable(
         switch (type.getTypeRoot()) {
-          case BOOLEAN -> new Codec("boolean", plain, text -> text[0] == 't');
+          case BOOLEAN -> new Codec("boolean", plain, Codec::truth);
           case TINYINT -> new Codec("smallint", plain, text -> (byte) integer(text, Byte.SIZE));
           case SMALLINT -> new Codec("smallint", plain, text -> (short) integer(text, Short.SIZE));
           case INTEGER ->
@@ -77,11 +82,7 @@ public record Codec(String ddl, Printer printer, Parser parser) {
                   "interval",
                   (value, out) -> out.append(value).append(" months"),
                   Times::parseMonths);
-          case INTERVAL_DAY_TIME ->
-              new Codec(
-                  "interval",
-                  (value, out) -> out.append(value).append(" milliseconds"),
-                  Times::parseMillis);
+          case INTERVAL_DAY_TIME -> new Codec("interval", Times::printMillis, Times::parseMillis);
           case ARRAY -> ArrayText.codec(((ArrayType) type).getElementType()).orElse(null);
           default -> null;
         });
@@ -97,14 +98,29 @@ public record Codec(String ddl, Printer printer, Parser parser) {
     return new String(text, US_ASCII);
   }
 
-  /** The server's integers are plain digits, and never have more than 64 bits. */
+  private static boolean truth(byte[] text) {
+    if (text[0] != 't' && text[0] != 'f') {
+      throw new IllegalArgumentException("not a boolean");
+    }
+    return text[0] == 't';
+  }
+
+  /** Other text comes if the column is given another type while a job runs. */
   private static long integer(byte[] text, int bits) {
     boolean negative = text[0] == '-';
+    int start = negative ? 1 : 0;
+    // Turns negative at any fault, so that the loop needs no branch.
+    int faults = (text.length - start - 1) | (LONG_DIGITS + start - text.length);
     long value = 0;
-    for (int i = negative ? 1 : 0; i < text.length; i++) {
-      value = value * 10 - (text[i] - '0');
+    for (int i = start; i < text.length; i++) {
+      int digit = text[i] - '0';
+      faults |= digit | (9 - digit);
+      value = value * 10 - digit;
     }
-    value = negative ? value : -value;
+    if (faults < 0 || value > 0) {
+      throw new NumberFormatException("not an integer of 64 bits");
+    }
+    value = negative ? value : Math.negateExact(value);
     if (value << (Long.SIZE - bits) >> (Long.SIZE - bits) != value) {
       throw new ArithmeticException("out of range");
     }
@@ -117,8 +133,11 @@ public record Codec(String ddl, Printer printer, Parser parser) {
         "numeric(" + precision + "," + scale + ")",
         (value, out) -> out.append(((DecimalData) value).toBigDecimal().toPlainString()),
         text -> {
+          BigDecimal exact = new BigDecimal(ascii(text));
           DecimalData value =
-              DecimalData.fromBigDecimal(new BigDecimal(ascii(text)), precision, scale);
+              Math.abs((long) exact.scale()) > MOST_SCALE
+                  ? null
+                  : DecimalData.fromBigDecimal(exact, precision, scale);
           if (value == null) {
             throw new ArithmeticException("out of range");
           }

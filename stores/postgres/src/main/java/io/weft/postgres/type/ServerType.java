@@ -18,8 +18,10 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
  * @param cast what to cast a parameter to. It has no modifier: an explicit cast would cut a long
  *     text short, where an assignment fails.
  * @param modifier the server's {@code atttypmod}, or -1
+ * @param commas whether commas part the values in an array, as they do not for a box or a geometry
  */
-public record ServerType(String shown, String name, boolean array, String cast, int modifier) {
+public record ServerType(
+    String shown, String name, boolean array, String cast, int modifier, boolean commas) {
   private static final Map<String, Integer> INTEGER_BITS =
       Map.of("int2", 16, "int4", 32, "int8", 64);
 
@@ -44,6 +46,7 @@ public record ServerType(String shown, String name, boolean array, String cast, 
   /** Whether the two types have values of the same kind. */
   public boolean matches(LogicalType declared) {
     return declared.is(LogicalTypeRoot.ARRAY) == array
+        && (commas || !array)
         && switch (scalarOf(declared).getTypeRoot()) {
           case BOOLEAN -> is("bool");
           case TINYINT, SMALLINT, INTEGER, BIGINT -> INTEGER_BITS.containsKey(name);

@@ -1,11 +1,12 @@
 package io.weft.postgres.type;
 
-import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.temporal.ChronoField;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.flink.table.data.TimestampData;
-import org.postgresql.util.PGInterval;
 
 /**
  * Dates and times in the ISO style, which the driver demands of every session. Neither the JVM's
@@ -13,7 +14,14 @@ import org.postgresql.util.PGInterval;
  */
 final class Times {
   private static final int MILLIS_PER_DAY = 86_400_000;
+  private static final int MILLIS_PER_HOUR = 3_600_000;
   private static final int NANOS_PER_MILLI = 1_000_000;
+
+  /** As in {@code 1 year 2 mons -3 days +04:05:06.7}. */
+  private static final Pattern INTERVAL =
+      Pattern.compile(
+          "((?<years>[+-]?\\d{1,10}) years? ?)?((?<months>[+-]?\\d{1,10}) mons? ?)?((?<days>[+-]?\\d{1,10}) days? ?)?"
+              + "((?<sign>[+-])?(?<hours>\\d{2,10}):(?<minutes>\\d\\d):(?<seconds>\\d\\d)(\\.(?<fraction>\\d{1,6}))?)?");
 
   private Times() {}
 
@@ -37,6 +45,12 @@ final class Times {
     printEra(date, out.append(zone));
   }
 
+  /** Before PostgreSQL 15, a number in an interval has 32 bits: 25 days of milliseconds. */
+  static void printMillis(Object millis, StringBuilder out) {
+    out.append((long) millis / MILLIS_PER_HOUR).append(" hours ");
+    out.append((long) millis % MILLIS_PER_HOUR).append(" milliseconds");
+  }
+
   private static void printDate(LocalDate date, StringBuilder out) {
     pad(date.get(ChronoField.YEAR_OF_ERA), 1000, out);
     pad(date.getMonthValue(), 10, out.append('-'));
@@ -48,7 +62,7 @@ final class Times {
   }
 
   private static void printTime(int millis, int nanos, StringBuilder out) {
-    pad(millis / 3_600_000, 10, out);
+    pad(millis / MILLIS_PER_HOUR, 10, out);
     pad(millis / 60_000 % 60, 10, out.append(':'));
     pad(millis / 1000 % 60, 10, out.append(':'));
     pad(millis % 1000, 100, out.append('.'));
@@ -65,13 +79,15 @@ final class Times {
   }
 
   static int parseDate(byte[] text) {
-    return Math.toIntExact(new Digits(text).epochDay());
+    Digits digits = new Digits(text);
+    return Math.toIntExact(digits.last(digits.epochDay()));
   }
 
   /** Flink's times are whole milliseconds. */
   static int parseTime(byte[] text) {
+    Digits digits = new Digits(text);
     return (int)
-        (LocalTime.ofNanoOfDay(new Digits(text).nanoOfDay()).toNanoOfDay() / NANOS_PER_MILLI);
+        (LocalTime.ofNanoOfDay(digits.last(digits.nanoOfDay())).toNanoOfDay() / NANOS_PER_MILLI);
   }
 
   /** Cuts the value to whole multiples of {@code unit} nanoseconds, as Flink's CAST does. */
@@ -81,11 +97,11 @@ final class Times {
     digits.skip(' ');
     long nanos = digits.nanoOfDay() / unit * unit;
     long millis = day * MILLIS_PER_DAY + nanos / NANOS_PER_MILLI - digits.offsetSeconds() * 1000L;
-    return TimestampData.fromEpochMillis(millis, (int) (nanos % NANOS_PER_MILLI));
+    return TimestampData.fromEpochMillis(digits.last(millis), (int) (nanos % NANOS_PER_MILLI));
   }
 
   static int parseMonths(byte[] text) {
-    PGInterval interval = interval(text);
+    Matcher interval = interval(text);
     if (millisOf(interval) != 0) {
       throw new ArithmeticException("it has days or hours");
     }
@@ -93,28 +109,39 @@ final class Times {
   }
 
   static long parseMillis(byte[] text) {
-    PGInterval interval = interval(text);
+    Matcher interval = interval(text);
     if (monthsOf(interval) != 0) {
       throw new ArithmeticException("it has months");
     }
     return millisOf(interval);
   }
 
-  private static int monthsOf(PGInterval interval) {
-    return interval.getYears() * 12 + interval.getMonths();
+  private static int monthsOf(Matcher interval) {
+    return Math.toIntExact(part(interval, "years") * 12 + part(interval, "months"));
   }
 
-  private static long millisOf(PGInterval interval) {
-    long minutes = (interval.getDays() * 24L + interval.getHours()) * 60 + interval.getMinutes();
-    return (minutes * 60 + interval.getWholeSeconds()) * 1000 + interval.getMicroSeconds() / 1000;
+  private static long millisOf(Matcher interval) {
+    String fraction = Objects.toString(interval.group("fraction"), "") + "000";
+    long time =
+        ((part(interval, "hours") * 60 + part(interval, "minutes")) * 60
+                    + part(interval, "seconds"))
+                * 1000
+            + Integer.parseInt(fraction, 0, 3, 10);
+    return part(interval, "days") * MILLIS_PER_DAY
+        + ("-".equals(interval.group("sign")) ? -time : time);
   }
 
-  private static PGInterval interval(byte[] text) {
-    try {
-      return new PGInterval(Codec.ascii(text));
-    } catch (SQLException e) {
-      throw new IllegalArgumentException(e);
+  private static long part(Matcher interval, String name) {
+    return Long.parseLong(Objects.toString(interval.group(name), "0"));
+  }
+
+  /** The driver's own parser takes what it does not know, such as infinity, for zero. */
+  private static Matcher interval(byte[] text) {
+    Matcher parts = INTERVAL.matcher(Codec.ascii(text));
+    if (text.length == 0 || !parts.matches()) {
+      throw new ArithmeticException("not a finite interval");
     }
+    return parts;
   }
 
   /** A cursor over text such as {@code 0044-03-15 12:00:00.5+00:53:28 BC}. */
@@ -143,6 +170,14 @@ final class Times {
       return nanos;
     }
 
+    /** Passes a value on, if no more than the era follows it. */
+    long last(long value) {
+      if (at < text.length && !(skip(' ') && skip('B') && skip('C') && at == text.length)) {
+        throw new ArithmeticException("it has more parts");
+      }
+      return value;
+    }
+
     int offsetSeconds() {
       return skip('+') ? seconds() : skip('-') ? -seconds() : 0;
     }
@@ -158,7 +193,8 @@ final class Times {
         throw new ArithmeticException("not a finite time");
       }
       int number = 0;
-      while (isDigit()) {
+      // No number of the server's is longer, and this many digits cannot overflow.
+      for (int end = at + 7; at < end && isDigit(); ) {
         number = number * 10 + (text[at++] - '0');
       }
       return number;

@@ -24,8 +24,21 @@ import org.jspecify.annotations.Nullable;
  * in order, so that writers of one table do not deadlock.
  */
 final class Batches implements PatchWriter.Session {
-  /** A transaction that has lost its client gives up its locks after this long. */
-  private static final String ABANDONED = "SET LOCAL idle_in_transaction_session_timeout = '20s'";
+  /**
+   * A transaction that has lost its client gives up its locks after a while. And a checkpoint takes
+   * a commit for stored, which without {@code synchronous_commit} a crash could undo.
+   */
+  private static final String SETTINGS =
+      """
+      SELECT set_config('idle_in_transaction_session_timeout', '20s', true),
+        CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'local', true) END
+      """;
+
+  /** As text, values grow up to six times, and a message to the server holds 1 GB. */
+  private static final int MOST_ROW_BYTES = 128 << 20;
+
+  /** Bounds the copies that are made of a batch on its way, whatever the buffer's size. */
+  private static final int MOST_STATEMENT_BYTES = 32 << 20;
 
   private final Binding binding;
   private final Retrying connection;
@@ -37,7 +50,7 @@ final class Batches implements PatchWriter.Session {
   private final List<Dml> statements;
   private final Rejection rejection;
   private final @Nullable Routes routes;
-  private final String name = UUID.randomUUID().toString();
+  private final UUID id = UUID.randomUUID();
   private @Nullable Link claimed;
 
   Batches(PostgresWriter writer, Binding binding, Retrying connection) throws IOException {
@@ -47,15 +60,11 @@ final class Batches implements PatchWriter.Session {
     dialect = writer.declared().server().dialect();
     reader = new PatchReader(writer.table());
     groups = writer.table().groups().size();
-    inputs = WriteCheck.inputs(writer.table(), binding);
-    Statements planned = new Statements(writer.table(), binding, inputs, mode);
-    connection.run(
-        "write to " + binding.stored().name(),
-        link -> {
-          planned.check(link);
-          return true;
-        });
-    statements = planned.all();
+    inputs =
+        connection.run(
+            "write to " + binding.stored().name(),
+            link -> WriteCheck.inputs(writer, binding, link));
+    statements = new Statements(binding, inputs, mode).all();
     rejection = new Rejection(binding.stored().name(), inputs.key);
     routes =
         Children.of(binding)
@@ -66,7 +75,28 @@ final class Batches implements PatchWriter.Session {
   @Override
   public void write(List<Patch> batch) throws IOException {
     List<Change> changes = new ArrayList<>(batch.size());
-    batch.forEach(patch -> changes.add(new Change(patch, reader, groups)));
+    long bytes = 0;
+    for (Patch patch : batch) {
+      int size = patch.bytes().length;
+      Change change = new Change(patch, reader, groups);
+      if (size > MOST_ROW_BYTES) {
+        String cause =
+            "it has %d bytes, and a row may have %d MB. Store such values elsewhere."
+                .formatted(size, MOST_ROW_BYTES >> 20);
+        throw rejection.of(change, List.of(), cause, null);
+      }
+      bytes += size;
+      if (bytes > MOST_STATEMENT_BYTES) {
+        writeAll(changes);
+        changes.clear();
+        bytes = size;
+      }
+      changes.add(change);
+    }
+    writeAll(changes);
+  }
+
+  private void writeAll(List<Change> changes) throws IOException {
     changes.sort(inputs.keyOrder);
     for (Dml dml : statements) {
       List<Change> concerned = changes.stream().filter(dml.concerns()).toList();
@@ -98,7 +128,7 @@ final class Batches implements PatchWriter.Session {
   private boolean tryToWrite(Dml dml, TableName table, List<Change> changes, Link link)
       throws SQLException, IOException {
     if (!link.equals(claimed)) {
-      dialect.claim(link, name);
+      dialect.claim(link, binding.stored().name(), id);
       claimed = link;
     }
     Set<TableName> created = new HashSet<>();
@@ -127,7 +157,7 @@ final class Batches implements PatchWriter.Session {
     if (dialect.commitsSeparately()) {
       link.transaction(
           () -> {
-            link.prepare(ABANDONED, List.of()).execute();
+            link.prepare(SETTINGS, List.of()).execute();
             return statement.run();
           });
     } else {

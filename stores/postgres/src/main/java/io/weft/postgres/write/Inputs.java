@@ -5,13 +5,17 @@ import io.weft.core.group.WideTable;
 import io.weft.core.row.Ordering;
 import io.weft.postgres.table.Column;
 import io.weft.postgres.table.DeclaredTable;
+import io.weft.postgres.table.StoredColumn;
+import io.weft.postgres.table.StoredTable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 
@@ -21,11 +25,20 @@ final class Inputs {
   final List<Input> key = new ArrayList<>();
 
   final Comparator<Change> keyOrder;
-  private final WideTable table;
+
+  /** The real table's columns that the insert leaves out, and that a statement could set. */
+  final List<StoredColumn> uncovered;
+
+  final WideTable table;
   private final Map<String, Column> columns = new HashMap<>();
 
-  Inputs(WideTable table, List<Column> bound, List<String> indexOrder) {
+  Inputs(WideTable table, StoredTable stored, List<Column> bound, List<String> indexOrder) {
     this.table = table;
+    Set<StoredColumn> covered = bound.stream().map(Column::stored).collect(Collectors.toSet());
+    uncovered =
+        stored.columns().stream()
+            .filter(column -> !column.generated() && !covered.contains(column))
+            .toList();
     bound.forEach(column -> columns.put(column.declared().getName(), column));
     Comparator<RowData> order = null;
     List<String> names = new ArrayList<>(table.key());
@@ -47,7 +60,7 @@ final class Inputs {
     }
     keyOrder =
         order == null
-            ? Comparator.comparingInt(change -> 0)
+            ? Comparator.comparingInt(_ -> 0)
             : Comparator.comparing(change -> change.key, order);
   }
 
@@ -56,10 +69,7 @@ final class Inputs {
     List<String> names = new ArrayList<>(table.key());
     for (Group group : table.groups()) {
       names.addAll(group.columns());
-      group.sequence().stream()
-          .filter(name -> hidden)
-          .map(DeclaredTable::hidden)
-          .forEach(names::add);
+      group.sequence().stream().filter(_ -> hidden).map(DeclaredTable::hidden).forEach(names::add);
     }
     return names;
   }
@@ -85,6 +95,11 @@ final class Inputs {
             at ->
                 new Input(column(storedAs.apply(names.get(at))), inPart(group, at, names.get(at))))
         .toList();
+  }
+
+  /** A group's sequence, for its own columns. */
+  List<Input> sequence(int group) {
+    return sequence(group, UnaryOperator.identity());
   }
 
   private Input.Source inPart(int group, int at, String name) {

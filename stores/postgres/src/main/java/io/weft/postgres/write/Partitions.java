@@ -79,7 +79,7 @@ final class Partitions {
       List<String> further,
       Link link)
       throws SQLException {
-    TableName child = parent.sibling(Creation.derivedName(parent.table(), "_" + value));
+    TableName child = nameFor(parent, value, link);
     // DDL takes no parameters, so the server quotes the value.
     String literal = value == null ? "NULL" : link.value("SELECT quote_literal(?::text)", value);
     Creation.createOnce(
@@ -88,5 +88,22 @@ final class Partitions {
             .formatted(
                 child.quoted(), parent.quoted(), literal, Creation.ending(declared, further)));
     return child;
+  }
+
+  /**
+   * {@code <table>_<value>}, with a hash if anything but a partition of the table has that name.
+   */
+  private static TableName nameFor(TableName parent, @Nullable String value, Link link)
+      throws SQLException {
+    String taken =
+        """
+        SELECT count(*) FROM pg_class c WHERE c.oid = to_regclass(?::text)
+          AND c.oid NOT IN (SELECT inhrelid FROM pg_inherits WHERE inhparent = to_regclass(?::text))
+        """;
+    TableName plain = parent.sibling(Creation.derivedName(parent.table(), "_" + value));
+    // NULL must not take the name of the text 'null'.
+    return value != null && link.value(taken, plain.quoted(), parent.quoted()).equals("0")
+        ? plain
+        : parent.sibling(Creation.hashedName(plain.table()));
   }
 }

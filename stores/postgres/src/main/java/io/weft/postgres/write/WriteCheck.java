@@ -1,6 +1,8 @@
 package io.weft.postgres.write;
 
 import io.weft.core.group.WideTable;
+import io.weft.postgres.Dialect;
+import io.weft.postgres.Link;
 import io.weft.postgres.Sql;
 import io.weft.postgres.table.Binding;
 import io.weft.postgres.table.Column;
@@ -9,8 +11,11 @@ import io.weft.postgres.table.Mismatches;
 import io.weft.postgres.table.StoredColumn;
 import io.weft.postgres.table.StoredTable;
 import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /** Compares what a writer needs with the real table, before the first row. */
@@ -21,12 +26,18 @@ final class WriteCheck {
   private final Mismatches mismatches;
   private final List<Column> columns;
 
+  // The server's names.
+  private final List<String> key;
+  private final Set<String> filled;
+
   private WriteCheck(WideTable table, Binding binding) {
     this.table = table;
     this.stored = binding.stored();
     this.wide = binding.declared().wide() != null;
-    this.mismatches = new Mismatches(stored);
+    this.mismatches = new Mismatches(binding);
     this.columns = binding.columns(Inputs.namesOf(table, wide), mismatches);
+    this.key = storedNames(table.key());
+    this.filled = Set.copyOf(storedNames(Inputs.namesOf(table, wide)));
   }
 
   /**
@@ -34,13 +45,36 @@ final class WriteCheck {
    *
    * @throws IOException with every difference, and the statements that mend them
    */
-  static Inputs inputs(WideTable table, Binding binding) throws IOException {
-    WriteCheck check = new WriteCheck(table, binding);
+  static Inputs inputs(PostgresWriter writer, Binding binding, Link link)
+      throws SQLException, IOException {
+    WriteCheck check = new WriteCheck(writer.table(), binding);
     check.columns.forEach(check::checkWritable);
     check.stored.columns().forEach(check::checkMayBeLeftOut);
     List<String> index = check.checkKey();
     check.mismatches.check();
-    return new Inputs(table, check.columns, index);
+    Inputs inputs = new Inputs(writer.table(), binding.stored(), check.columns, index);
+    check.askDialect(writer, inputs, link);
+    return inputs;
+  }
+
+  /** Lets the dialect refuse what would be written. */
+  private void askDialect(PostgresWriter writer, Inputs inputs, Link link) throws SQLException {
+    Dialect dialect = writer.declared().server().dialect();
+    List<StoredColumn> written =
+        new ArrayList<>(writer.mode().replaces() ? inputs.uncovered : List.of());
+    columns.forEach(column -> written.add(column.stored()));
+    List<List<Column>> sequences =
+        IntStream.range(0, table.groups().size())
+            .mapToObj(group -> Input.columnsOf(inputs.sequence(group)))
+            .toList();
+    dialect.checkWrite(link, stored, written, sequences);
+    List<Column> aggregated =
+        columns.stream()
+            .filter(column -> table.aggregates().containsKey(column.declared().getName()))
+            .toList();
+    if (!aggregated.isEmpty()) {
+      dialect.checkAggregates(link, aggregated);
+    }
   }
 
   private void checkWritable(Column column) {
@@ -74,10 +108,10 @@ final class WriteCheck {
    * too.
    */
   private void checkMayBeLeftOut(StoredColumn column) {
-    if (isAmong(column, table.key())) {
+    if (key.contains(column.name())) {
       return;
     }
-    boolean written = isAmong(column, Inputs.namesOf(table, wide));
+    boolean written = filled.contains(column.name());
     boolean alwaysWritten =
         written
             && !wide
@@ -91,7 +125,7 @@ final class WriteCheck {
           alter + " DROP DEFAULT");
     }
     if (column.notNull() && !alwaysWritten && ((wide && written) || !column.hasDefault())) {
-      mismatches.alter(
+      mismatches.redefine(
           "column `" + column.name() + "` is NOT NULL, but not every write supplies it",
           alter + " DROP NOT NULL");
     }
@@ -99,10 +133,9 @@ final class WriteCheck {
 
   /** Returns the key's columns in the order of their index. */
   private List<String> checkKey() {
-    List<String> key = storedNames(table.key());
+
     if (key.isEmpty()) {
-      if (!stored.primaryKey().isEmpty()
-          && storedNames(Inputs.namesOf(table, wide)).containsAll(stored.primaryKey())) {
+      if (!stored.primaryKey().isEmpty() && filled.containsAll(stored.primaryKey())) {
         mismatches.add(
             "its primary key "
                 + stored.primaryKey()
@@ -115,7 +148,7 @@ final class WriteCheck {
         return index;
       }
     }
-    mismatches.alter(
+    mismatches.redefine(
         "the declared key is "
             + key
             + (stored.primaryKey().isEmpty()
@@ -125,10 +158,6 @@ final class WriteCheck {
             + Sql.quoteAll(key)
             + ")");
     return key;
-  }
-
-  private boolean isAmong(StoredColumn column, List<String> declared) {
-    return storedNames(declared).contains(column.name());
   }
 
   private List<String> storedNames(List<String> declared) {

@@ -10,7 +10,8 @@ import org.junit.jupiter.api.Test;
 
 /** A savepoint of a changelog needs its server, so no fixture can hold one. These are its bytes. */
 class ReleasedPositionTest {
-  private static final String VERSION_1 = "yAAAAAEAAAACAAEzAAAAAAAAAAQAAAAAAAAABQAAAAICNgI3";
+  private static final String VERSION_1 =
+      "yAAAAAEAAAACAAEzAAAAAAAAAAQAAAAAAAAABQEAAAACAAAAATYAAAABNw==";
 
   @Test
   void readsVersion1AndRefusesANewerOne() throws IOException {

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.weft.core.group.GroupOptions;
 import io.weft.core.group.PlainTable;
 import io.weft.core.group.WideTable;
+import io.weft.core.store.Workers;
 import io.weft.postgres.Database;
 import io.weft.postgres.Link;
+import io.weft.postgres.Plain;
 import io.weft.postgres.Server;
 import io.weft.postgres.read.PostgresQuery;
 import io.weft.postgres.table.DeclaredTable;
@@ -19,8 +21,11 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -150,6 +155,48 @@ class HologresTest {
   })
   void passingFailuresAreTriedAgain(String state, String message, boolean again) {
     assertThat(new Hologres().isTransient(new SQLException(message, state))).isEqualTo(again);
+  }
+
+  @Test
+  void proposesNoStatementThatHologresLacks() {
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, v int)");
+
+    assertThatThrownBy(writer("v INT, w INT", null, WriteMode.Removal.IGNORED)::open)
+        .hasMessageContaining("ADD COLUMN \"w\" integer;");
+    assertThatThrownBy(writer("v STRING, w INT", null, WriteMode.Removal.IGNORED)::open)
+        .hasMessageContainingAll(
+            "column `v` is integer", "column `w` is missing", "rebuild the table or create it anew")
+        .hasMessageNotContaining("ALTER COLUMN");
+  }
+
+  @Test
+  void aNewJobWaitsForTheStatementsOfTheJobBefore() throws Exception {
+    db.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, v text)",
+        "CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN new; END'",
+        "CREATE TRIGGER held BEFORE INSERT ON t FOR EACH ROW WHEN (new.v = 'old') EXECUTE FUNCTION hold()",
+        "SELECT pg_advisory_lock(1)");
+    Plain table = Plain.of(hologres.server(), "id INT NOT NULL, v STRING");
+    Thread failed = writing(table, "old");
+    Awaitility.await().until(() -> !db.rows("SELECT 1 FROM pg_locks WHERE NOT granted").isEmpty());
+    Workers.stop(List.of(failed));
+
+    Thread restarted = writing(table, "new");
+    String looking = "SELECT 1 FROM pg_stat_activity WHERE query LIKE 'SELECT pid, coalesce%'";
+    Awaitility.await().until(() -> !restarted.isAlive() || !db.rows(looking).isEmpty());
+    db.execute("SELECT pg_advisory_unlock(1)");
+    Awaitility.await().until(() -> !restarted.isAlive() && db.connections() == 0);
+
+    assertThat(db.rows("SELECT v FROM t")).containsExactly("new");
+  }
+
+  private static Thread writing(Plain table, String value) {
+    Callable<String> write =
+        () -> {
+          table.write(Plain.row(1, value));
+          return value;
+        };
+    return Workers.start(value, new FutureTask<>(write));
   }
 
   private PostgresWriter writer(String columns, String sequence, WriteMode.Removal removal) {

@@ -1,16 +1,13 @@
 package io.weft.postgres.log;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.fuzz.Fuzz;
 import io.weft.postgres.Database;
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -44,30 +41,17 @@ class MessageTest {
     assertThat(kinds)
         .containsExactlyInAnyOrder("Begin", "Remark", "Relation", "Change", "Truncate", "End");
 
-    Random random = new Random(5);
-    int refused = 0;
-    for (int i = 0; i < 20_000; i++) {
-      byte[] whole = messages.get(random.nextInt(messages.size()));
-      byte[] damaged =
-          Arrays.copyOf(
-              whole, random.nextBoolean() ? whole.length : 1 + random.nextInt(whole.length));
-      for (int flips = random.nextInt(3); flips > 0; flips--) {
-        damaged[random.nextInt(damaged.length)] =
-            random.nextBoolean()
-                ? (byte) random.nextInt()
-                : "tunOKN".getBytes(UTF_8)[random.nextInt(6)];
-      }
-      try {
-        if (Message.parse(ByteBuffer.wrap(damaged)) instanceof Message.Change change) {
-          assertInside(change.before(), damaged.length);
-          assertInside(change.after(), damaged.length);
-        }
-      } catch (IOException e) {
-        assertThat(e).hasMessageStartingWith("Cannot read a message of pgoutput");
-        refused++;
-      }
-    }
-    assertThat(refused).isBetween(2_000, 18_000);
+    double refused =
+        Fuzz.bytes(
+            20_000,
+            messages,
+            damaged -> {
+              if (Message.parse(ByteBuffer.wrap(damaged)) instanceof Message.Change change) {
+                assertInside(change.before(), damaged.length);
+                assertInside(change.after(), damaged.length);
+              }
+            });
+    assertThat(refused).isBetween(0.1, 0.9);
   }
 
   private static void assertInside(Tuple row, int size) {

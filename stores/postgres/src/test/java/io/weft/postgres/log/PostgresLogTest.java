@@ -12,9 +12,11 @@ import io.weft.postgres.Dialect;
 import io.weft.postgres.Relay;
 import io.weft.postgres.Server;
 import io.weft.postgres.log.LogOptions.Start;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -140,6 +142,19 @@ class PostgresLogTest {
     }
   }
 
+  @Test
+  void connectsAgainIfAMessageBreaksOff() throws Exception {
+    db.execute("ALTER TABLE t ADD large text");
+    String url = db.url() + "&socketTimeout=1&socketFactory=" + LossySockets.class.getName();
+    try (Reading reading = new Reading(log(url), log(db.url()).start(ONE)).awaitLog()) {
+      LossySockets.ARMED.set(true);
+      db.execute("INSERT INTO t VALUES ('a', 1, 0, repeat('x', 500000))");
+
+      assertThat(reading.awaitChanges(1)).containsExactly("> a=1");
+      assertThat(LossySockets.ARMED).isFalse();
+    }
+  }
+
   private static void cut(Relay relay, Reading reading) {
     relay.setDown(true);
     relay.setDown(false);
@@ -254,6 +269,7 @@ class PostgresLogTest {
       ALTER TABLE p DROP v; ALTER TABLE p ADD v int       | its column `v` has been dropped, renamed or given another type
       ALTER TABLE p RENAME TO q; CREATE TABLE p (LIKE q)  | it has been dropped, renamed or replaced
       ALTER PUBLICATION p DROP TABLE p; ALTER PUBLICATION p ADD TABLE p | it has been taken out of the publication p
+      ALTER TABLE p ALTER v TYPE int USING v * 100        | its column `v` has been rewritten by ALTER TABLE
       DROP TABLE p_a                                      | a partition has been dropped, detached
       TRUNCATE p_a                                        | it has been truncated
       ALTER TABLE p ATTACH PARTITION full_b FOR VALUES IN ('b') | full_b has been attached with rows
@@ -268,6 +284,46 @@ class PostgresLogTest {
     try (Reading reading = new Reading(log, start)) {
       assertThat(reading.awaitEnd())
           .hasMessageContainingAll("any further", message, "Start the job anew");
+    }
+  }
+
+  @Test
+  void followsANewEnumLabelButNotARenamedOne() throws Exception {
+    db.execute("CREATE TYPE mood AS ENUM ('a')", "CREATE TABLE e (id mood PRIMARY KEY, v int)")
+        .publish("e");
+    try (Reading reading = follow(log(db.url(), "e", Start.INITIAL, null, 0))) {
+      db.execute("ALTER TYPE mood ADD VALUE 'b' BEFORE 'a'", "INSERT INTO e VALUES ('b', 1)");
+      assertThat(reading.awaitChanges(1)).containsExactly("> b=1");
+
+      db.execute("ALTER TYPE mood RENAME VALUE 'b' TO 'c'");
+      assertThat(reading.awaitEnd())
+          .hasMessageContaining("its column `id` has a renamed enum label");
+    }
+  }
+
+  @Test
+  void aServerCanShutDownWithChangesThatNoCheckpointHasConfirmed() throws Exception {
+    try (EmbeddedPostgres own =
+            EmbeddedPostgres.builder().setServerConfig("wal_level", "logical").start();
+        Connection connection = own.getPostgresDatabase().getConnection();
+        Statement sql = connection.createStatement()) {
+      sql.execute(
+          "CREATE TABLE t (id text PRIMARY KEY, v int); ALTER TABLE t REPLICA IDENTITY FULL; CREATE PUBLICATION t FOR TABLE t");
+      ResultSet file =
+          sql.executeQuery("SELECT split_part(pg_read_file('postmaster.pid'), E'\\n', 1)");
+      file.next();
+      ProcessHandle server = ProcessHandle.of(file.getLong(1)).orElseThrow();
+      try (Reading reading = follow(log(own.getJdbcUrl("postgres", "postgres")))) {
+        reading.checkpoint();
+        sql.execute("INSERT INTO t VALUES ('a', 1)");
+        reading.awaitChanges(1);
+        String confirmed = "SELECT 1 FROM pg_stat_replication WHERE flush_lsn IS NOT NULL";
+        reading.until(() -> sql.executeQuery(confirmed).next());
+
+        // A fast shutdown. The read must still be trying again when it is over.
+        new ProcessBuilder("sh", "-c", "kill -INT " + server.pid()).start().waitFor();
+        reading.until(() -> server.children().findAny().isEmpty());
+      }
     }
   }
 
@@ -291,6 +347,8 @@ class PostgresLogTest {
           "ALTER TABLE p ATTACH PARTITION p_b FOR VALUES IN ('b')",
           "UPDATE p SET id = 'b'",
           "ALTER TABLE p ADD more text DEFAULT 'x', ALTER v TYPE bigint",
+          "ALTER TABLE p ALTER v SET STATISTICS 5",
+          "VACUUM FULL p",
           "UPDATE p SET v = 2");
       assertThat(reading.awaitChanges(4)).containsExactly("> a=1", "a=1 >", "> b=1", "b=1 > b=2");
       db.execute("ALTER TABLE p ALTER v TYPE numeric");

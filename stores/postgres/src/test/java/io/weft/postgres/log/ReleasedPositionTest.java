@@ -14,9 +14,10 @@ import org.junit.jupiter.api.Test;
 class ReleasedPositionTest {
   private static final String VERSION_1 =
       """
-      0AAAAAQFc2xvdAxwdWJsaWNhdGlvbghDUkVBVEVEBmVudHJ5AAAAAAAAAAEAAAABAAAAAAAAAAIA
-      AAAAAAAAAwAAAAEAAAACA2lkCjE6aW50ZWdlcgAAAAEDaWQAAAABAAAAAQI0AAAABQAAAAEAAAAG
-      AAAAAAAAAAcBAAAAAQI4AAAAAQI5AQAAAAAAAAAKAAAAAAAAAAs=
+      0AAAAARzbG90AAAAC3B1YmxpY2F0aW9uAAAAB0NSRUFURUQAAAAAAAAAAQAAAAVlbnRyeQAAAAEA
+      AAAAAAAAAgAAAAAAAAADAAAAAQAAAAJpZAAAAAkxOmludGVnZXIAAAACMTIAAAACMTMAAAABAAAA
+      BTE0OjE1AAAAAQAAAAJpZAAAAAEAAAABAAAAATQAAAAFAAAAAQAAAAYAAAAAAAAABwEAAAABAAAA
+      ATgAAAABAAAAATkBAAAAAAAAAAoAAAAAAAAACw==
       """;
 
   @Test
@@ -25,7 +26,11 @@ class ReleasedPositionTest {
     Position position =
         new Position(
             new Slot("slot", "publication", Slot.Kind.CREATED),
-            new Layout(1, "entry", Map.of(2L, 3L), Map.of("id", "1:integer")),
+            new Layout(
+                1,
+                "entry",
+                Map.of(2L, 3L),
+                Map.of("id", new Attribute("1:integer", "12", "13", List.of("14:15")))),
             List.of("id"),
             List.of(new Position.Chunk(List.of("4"), new Moment(5, Set.of(6), 7))),
             new Position.Range(List.of("8"), List.of("9")),

@@ -12,11 +12,13 @@ import io.weft.postgres.Server;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a server or table that is not ready is told. */
 class SetupTest {
@@ -83,6 +85,78 @@ class SetupTest {
   void refusesWhatHasNoWholeLog(String ddl, String message) {
     db.execute(ddl);
     assertThatThrownBy(() -> start(db.server(), null)).hasMessageContaining(message);
+  }
+
+  /** From PostgreSQL 18 on, the usual two statements would make the server refuse the update. */
+  @Test
+  void itsStatementsLeaveATableWithAGeneratedColumnWritable() throws Exception {
+    db.execute(
+        "CREATE TABLE t (id text PRIMARY KEY, v int, twice int GENERATED ALWAYS AS (2 * v) STORED)",
+        "CREATE PUBLICATION another FOR TABLE t WITH (publish = 'update')",
+        "INSERT INTO t VALUES ('a', 1)");
+
+    statements(db.server(), null).forEach(db::execute);
+
+    assertThat(db.rows("UPDATE t SET v = 2 RETURNING twice")).containsExactly("4");
+    assertThat(start(db.server(), null)).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"*", "ANY 1 (other, \"%S\")"})
+  void refusesToBeTakenForAStandby(String pattern) {
+    String names = pattern.replace("%S", db.schema().toUpperCase(Locale.ROOT));
+    db.execute("CREATE TABLE t (id text PRIMARY KEY, v int)").publish("t");
+    try {
+      setStandbys(names);
+      assertThatThrownBy(() -> start(db.server(), null))
+          .hasMessageContaining("synchronous_standby_names covers Weft's connections");
+    } finally {
+      setStandbys("");
+    }
+  }
+
+  private void setStandbys(String names) {
+    db.execute(
+        "ALTER SYSTEM SET synchronous_standby_names = '" + names + "'", "SELECT pg_reload_conf()");
+    Reading.await(() -> db.value("SHOW synchronous_standby_names").equals(names));
+  }
+
+  @Test
+  void refusesToMakeATableWithAVirtualColumnUnwritable() {
+    db.execute(
+        "CREATE TABLE t (id text PRIMARY KEY, v int, twice int GENERATED ALWAYS AS (2 * v))");
+    assertThatThrownBy(() -> start(db.server(), null))
+        .hasMessageContaining("it has a virtual generated column");
+
+    db.publish("t");
+    assertThatThrownBy(() -> db.execute("UPDATE t SET v = 1"))
+        .rootCause()
+        .hasMessageContaining("cannot update table");
+  }
+
+  @Test
+  void aKeyThatMayStillHoldNullsIsNone() {
+    db.execute("CREATE TABLE t (id text UNIQUE, v int)", "ALTER TABLE t ADD NOT NULL id NOT VALID")
+        .publish("t");
+
+    assertThatThrownBy(() -> start(db.server(), null))
+        .hasMessageContaining("it has no primary key");
+  }
+
+  /** A view stands in for the catalog of PostgreSQL 19. */
+  @Test
+  void aPublicationThatExceptsTheTableDoesNotCoverIt() throws Exception {
+    db.execute(
+        "CREATE TABLE t (id text PRIMARY KEY, v int)",
+        "CREATE PUBLICATION others FOR ALL TABLES",
+        "CREATE VIEW pg_publication_rel AS SELECT oid, oid AS prpubid, 't'::regclass::oid AS prrelid, true AS prexcept FROM pg_publication");
+    try (Link link = db.server().connect()) {
+      long table = Long.parseLong(link.value("SELECT 't'::regclass::oid"));
+      assertThat(Publication.of(link, table, "others").getFirst().covers()).isTrue();
+
+      link.query("SET search_path = " + db.schema() + ", pg_catalog");
+      assertThat(Publication.of(link, table, "others").getFirst().covers()).isFalse();
+    }
   }
 
   @Test

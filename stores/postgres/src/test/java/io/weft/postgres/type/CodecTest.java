@@ -2,6 +2,7 @@ package io.weft.postgres.type;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.weft.postgres.Database;
 import io.weft.postgres.Link;
@@ -9,6 +10,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.DecimalData;
@@ -22,6 +24,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Random values come back from a real server as they went, whatever the session's zone. */
@@ -83,6 +86,47 @@ class CodecTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"sql_standard", "iso_8601", "postgres_verbose"})
+  void aServersWayOfPrintingChangesNoValue(String style) throws Exception {
+    Map<String, String> session =
+        Map.of("options", "-c extra_float_digits=0 -c IntervalStyle=" + style);
+    try (Link link = database.server().connect(session)) {
+      List<String> row =
+          link.query(
+                  "SELECT 0.1::float8 + 0.2::float8, interval '-1 year -2 months', interval '-3 days +4.5 seconds'")
+              .get(0);
+
+      assertThat(parse("DOUBLE", row.get(0))).isEqualTo(0.30000000000000004);
+      assertThat(parse("INTERVAL YEAR TO MONTH", row.get(1))).isEqualTo(-14);
+      assertThat(parse("INTERVAL DAY TO SECOND", row.get(2))).isEqualTo(-3 * 86_400_000L + 4500);
+    }
+  }
+
+  /** Most of these come if a column is given another type while a job reads it. */
+  @ParameterizedTest
+  @CsvSource({
+    "BIGINT, 1.5",
+    "BIGINT, 9223372036854775808",
+    "BIGINT, 100000000000000000000",
+    "BOOLEAN, 1",
+    "DATE, 2024-01-01 12:00:00",
+    "TIME, 12:00:00+02",
+    "DECIMAL, 1e999999999",
+    "INTERVAL DAY TO SECOND, infinity"
+  })
+  void aTextOfAnotherTypeGivesNoValue(String type, String text) {
+    assertThatThrownBy(() -> parse(type, text))
+        .isInstanceOfAny(ArithmeticException.class, IllegalArgumentException.class);
+  }
+
+  private static Object parse(String type, String text) {
+    return Codec.of(LogicalTypeParser.parse(type, CodecTest.class.getClassLoader()))
+        .orElseThrow()
+        .parser()
+        .parse(text.getBytes(UTF_8));
+  }
+
   private static Object plain(Object value) {
     if (value instanceof GenericArrayData array) {
       return Stream.of(array.toObjectArray()).map(CodecTest::plain).toList();
@@ -120,7 +164,7 @@ class CodecTest {
       case VARBINARY -> (text() + (bits < 0 ? "\0" : "")).getBytes(UTF_8);
       case DATE -> Integer.valueOf(random.nextInt(-1_000_000, 4_000_000));
       case INTERVAL_YEAR_MONTH -> Integer.valueOf(random.nextInt(-1000, 1000));
-      case INTERVAL_DAY_TIME -> Long.valueOf(random.nextInt() >> random.nextInt(31));
+      case INTERVAL_DAY_TIME -> Long.valueOf(random.nextLong() >> random.nextInt(12, 63));
       case TIME_WITHOUT_TIME_ZONE -> Integer.valueOf(random.nextInt(86_400_000));
       case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
           TimestampData.fromEpochMillis(
