@@ -14,8 +14,10 @@ import static io.weft.sql.postgres.PostgresOptions.USERNAME;
 import io.weft.core.group.Aggregate;
 import io.weft.core.group.GroupOptions;
 import io.weft.core.group.WideTable;
+import io.weft.core.option.OptionValues;
 import io.weft.postgres.Dialect;
 import io.weft.postgres.Server;
+import io.weft.postgres.Sql;
 import io.weft.postgres.table.DeclaredTable;
 import io.weft.postgres.table.TableName;
 import io.weft.sql.WeftOptions;
@@ -38,6 +40,9 @@ import org.apache.flink.table.types.logical.RowType;
  */
 record Declaration(
     DeclaredTable table, Configuration options, DynamicTableFactory.Context context) {
+  /** Each has a thread and a buffer. */
+  private static final int MOST_CONNECTIONS = 1000;
+
   static Declaration of(
       Map<String, String> options, Dialect dialect, DynamicTableFactory.Context context) {
     String id = context.getObjectIdentifier().asSummaryString();
@@ -115,6 +120,14 @@ record Declaration(
                 "Cannot use '%s' = '%s' on %s. Use at least 1.",
                 count.key(), config.get(count), id));
       }
+    }
+    if (config.get(POOL_SIZE) > MOST_CONNECTIONS) {
+      throw OptionValues.invalid(POOL_SIZE, "it must be at most " + MOST_CONNECTIONS + ".");
+    }
+    String publication = config.get(PostgresOptions.PUBLICATION_NAME);
+    if (publication != null && (publication.isEmpty() || Sql.isTooLong(publication))) {
+      throw OptionValues.invalid(
+          PostgresOptions.PUBLICATION_NAME, "a name has 1 to " + Sql.MAX_NAME_BYTES + " bytes.");
     }
     return config;
   }

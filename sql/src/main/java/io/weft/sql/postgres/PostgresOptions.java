@@ -68,6 +68,13 @@ public final class PostgresOptions {
           .defaultValue(DeleteStrategy.OWN_COLUMNS)
           .withDescription("What a retraction does in a table without 'weft.join'.");
 
+  static final ConfigOption<Guarantee> GUARANTEE =
+      key("sink.delivery-guarantee")
+          .enumType(Guarantee.class)
+          .noDefaultValue()
+          .withDescription(
+              "`at-least-once` allows a table with no primary key, where a retry or a restart can repeat rows.");
+
   static final ConfigOption<Boolean> CREATE_PARTITIONS =
       key("sink.create-missing-partition")
           .booleanType()
@@ -147,6 +154,7 @@ public final class PostgresOptions {
                   RETRY_TIMEOUT,
                   ON_CONFLICT,
                   DELETE_STRATEGY,
+                  GUARANTEE,
                   CREATE_PARTITIONS,
                   Uids.SOURCE_SUFFIX),
               COUNTS,
@@ -155,6 +163,16 @@ public final class PostgresOptions {
           .toList();
 
   private PostgresOptions() {}
+
+  /** The one value of {@code sink.delivery-guarantee}. */
+  enum Guarantee {
+    AT_LEAST_ONCE;
+
+    @Override
+    public String toString() {
+      return "at-least-once";
+    }
+  }
 
   /** The values of {@code sink.on-conflict-action}. */
   enum OnConflict {

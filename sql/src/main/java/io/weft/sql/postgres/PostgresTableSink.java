@@ -2,6 +2,7 @@ package io.weft.sql.postgres;
 
 import static io.weft.sql.postgres.PostgresOptions.CREATE_PARTITIONS;
 import static io.weft.sql.postgres.PostgresOptions.DELETE_STRATEGY;
+import static io.weft.sql.postgres.PostgresOptions.GUARANTEE;
 import static io.weft.sql.postgres.PostgresOptions.ON_CONFLICT;
 
 import io.weft.core.group.GroupOptions;
@@ -141,6 +142,13 @@ final class PostgresTableSink
 
   @Override
   public SinkRuntimeProvider getSinkRuntimeProvider(Context runtime) {
+    if (declared.table().key().isEmpty() && !declared.options().contains(GUARANTEE)) {
+      throw new ValidationException(
+          String.format(
+              "Cannot write to %s: it has no primary key, so a retry or a restart would add its rows again."
+                  + " Declare a key, or accept duplicates with '%s' = 'at-least-once'.",
+              declared.table().name(), GUARANTEE.key()));
+    }
     Insert insert = insert();
     PostgresWriter store = new PostgresWriter(declared.table(), insert.table(), mode);
     return (DataStreamSinkProvider)

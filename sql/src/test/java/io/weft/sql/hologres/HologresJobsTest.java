@@ -160,7 +160,7 @@ class HologresJobsTest {
     Session sql =
         lake.session("weft-paimon", RuntimeExecutionMode.BATCH, 2)
             .execute(
-                "CREATE TEMPORARY TABLE t (id INT) WITH (%s, 'scan.parallelism' = '2', 'binlog' = 'true', 'jdbcScanFetchSize' = '2')"
+                "CREATE TEMPORARY TABLE t (id INT) WITH (%s, 'scan.parallelism' = '2', 'binlog' = 'true', 'jdbcScanFetchSize' = '2', 'sink.delivery-guarantee' = 'at-least-once')"
                     .formatted(hologres.options("t")),
                 "INSERT INTO t VALUES (0), (1), (2), (3), (4), (5), (6)");
 

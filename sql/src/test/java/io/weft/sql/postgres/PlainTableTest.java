@@ -177,9 +177,13 @@ class PlainTableTest {
   }
 
   @Test
-  void aTableWithNoKeyIsAppendedTo() {
+  void aTableWithNoKeyIsAppendedToIfDuplicatesAreAccepted() {
     db.execute("CREATE TABLE t (serial bigserial PRIMARY KEY, v int NOT NULL)");
-    Session sql = declare(lake.streaming(1), "t", "v INT", "");
+    Session sql =
+        declare(lake.streaming(1), "t", "v INT", "'sink.delivery-guarantee' = 'at-least-once'");
+    declare(sql, "unaware", "v INT", "");
+    assertThatThrownBy(() -> sql.explain("INSERT INTO unaware VALUES (1)"))
+        .hasMessageContaining("a retry or a restart would add its rows again");
     Script rows = sql.script("src", "v INT", Mode.INSERTS);
     List<String> expected =
         IntStream.range(0, 500).mapToObj(i -> Integer.toString(i * 7 % 3)).toList();

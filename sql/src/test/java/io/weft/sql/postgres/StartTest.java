@@ -117,6 +117,8 @@ class StartTest {
           v INT           | 'weft.cahce' = 'full'                                   | Did you mean 'weft.cache'?
           v INT           | 'sink.on-conflict' = 'ignore'                           | Did you mean 'sink.on-conflict-action'?
           v INT           | 'connection.pool.size' = '0'                            | Use at least 1
+          v INT           | 'connection.pool.size' = '1001'                         | it must be at most 1000
+          v INT           | 'publication.name' = ''                                 | a name has 1 to 63 bytes
           v INT           | 'sink.delete-strategy' = 'never'                        | Cannot use 'sink.delete-strategy' = 'never'
           v INT           | 'sink.on-conflict-action' = 'ignore'                    | its input has updates or deletes
           v INT           | 'fields.v.aggregate-function' = 'sum'                   | 'fields.v.aggregate-function'
