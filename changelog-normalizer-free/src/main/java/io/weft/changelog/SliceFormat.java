@@ -1,5 +1,9 @@
 package io.weft.changelog;
 
+import java.io.EOFException;
+import java.io.UTFDataFormatException;
+import java.util.ArrayList;
+import java.util.List;
 import io.weft.core.state.StateFormat;
 import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
@@ -31,12 +35,28 @@ record SliceFormat<P>(SimpleVersionedSerializer<P> positions)
   @Override
   public Slice<P> deserialize(int version, byte[] bytes) throws IOException {
     DataInputDeserializer in = FORMAT.open(version, bytes);
-    return new Slice<>(
-        in.readInt(),
-        in.readInt(),
-        in.readInt(),
-        in.readBoolean(),
-        SimpleVersionedSerialization.readVersionAndDeSerialize(positions, in));
+    try {
+      return new Slice<>(
+          in.readInt(), in.readInt(), in.readInt(), in.readBoolean(), read(positions, in.readInt(), in));
+    } catch (EOFException | UTFDataFormatException | RuntimeException e) {
+      throw damaged(e);
+    }
+  }
+
+  /** Reads as {@link SimpleVersionedSerialization} does, but trusts no length. */
+  private static <T> T read(SimpleVersionedSerializer<T> format, int version, DataInputDeserializer in)
+      throws IOException {
+    int length = in.readInt();
+    if (length < 0 || length > in.available()) {
+      throw new EOFException();
+    }
+    byte[] bytes = new byte[length];
+    in.readFully(bytes);
+    return format.deserialize(version, bytes);
+  }
+
+  private static IOException damaged(Exception cause) {
+    return new IOException("Cannot restore a changelog: its state is damaged. Restore another checkpoint.", cause);
   }
 
   /** The format of several slices, as the coordinator keeps them and as readers report them. */
@@ -60,10 +80,18 @@ record SliceFormat<P>(SimpleVersionedSerializer<P> positions)
       @Override
       public Phase<P> deserialize(int version, byte[] bytes) throws IOException {
         DataInputDeserializer in = FORMAT.open(version, bytes);
-        return new Phase<>(
-            in.readInt(),
-            in.readBoolean(),
-            SimpleVersionedSerialization.readVersionAndDeserializeList(SliceFormat.this, in));
+        try {
+          int number = in.readInt();
+          boolean last = in.readBoolean();
+          int sliceVersion = in.readInt();
+          List<Slice<P>> slices = new ArrayList<>();
+          for (int left = in.readInt(); left != 0; left--) {
+            slices.add(read(SliceFormat.this, sliceVersion, in));
+          }
+          return new Phase<>(number, last, slices);
+        } catch (EOFException e) {
+          throw damaged(e);
+        }
       }
     };
   }

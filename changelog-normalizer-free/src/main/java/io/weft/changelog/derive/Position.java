@@ -1,5 +1,6 @@
 package io.weft.changelog.derive;
 
+import java.util.Objects;
 import io.weft.core.port.Commit;
 import io.weft.core.port.TableHistory.Mark;
 import io.weft.core.state.StateFormat;
@@ -19,7 +20,11 @@ record Position(int shard, Mark mark, String reading, long emitted) {
   /** The number of shards, and so the most readers that get work. Checkpoints depend on it. */
   static final int SHARDS = 128;
 
-  static Position at(int shard, Mark mark) {
+  Position {
+ Objects.checkIndex(shard, SHARDS);
+ }
+
+ static Position at(int shard, Mark mark) {
     return new Position(shard, mark, "", 0);
   }
 

@@ -1,5 +1,6 @@
 package io.weft.paimon.write;
 
+import io.weft.core.library.Library;
 import io.weft.core.state.StateFormat;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -141,13 +142,11 @@ final class GuardedCommitter extends StoreCommitter {
   @SuppressWarnings("unchecked")
   private static List<CommitPreCallback> callbacksOf(TableCommitImpl commit) {
     try {
-      Field inner = TableCommitImpl.class.getDeclaredField("commit");
-      Field callbacks = FileStoreCommitImpl.class.getDeclaredField("commitPreCallbacks");
-      inner.setAccessible(true);
-      callbacks.setAccessible(true);
+      Field inner = Library.PAIMON.field(TableCommitImpl.class, "commit");
+      Field callbacks = Library.PAIMON.field(FileStoreCommitImpl.class, "commitPreCallbacks");
       return (List<CommitPreCallback>) callbacks.get(inner.get(commit));
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("Cannot guard commits on this version of Paimon. Use Paimon 2.1.", e);
+      throw Library.PAIMON.mismatch(e);
     }
   }
 
