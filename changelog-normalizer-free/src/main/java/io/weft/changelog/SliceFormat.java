@@ -1,11 +1,11 @@
 package io.weft.changelog;
 
+import io.weft.core.state.StateFormat;
 import java.io.EOFException;
+import java.io.IOException;
 import java.io.UTFDataFormatException;
 import java.util.ArrayList;
 import java.util.List;
-import io.weft.core.state.StateFormat;
-import java.io.IOException;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
@@ -37,14 +37,19 @@ record SliceFormat<P>(SimpleVersionedSerializer<P> positions)
     DataInputDeserializer in = FORMAT.open(version, bytes);
     try {
       return new Slice<>(
-          in.readInt(), in.readInt(), in.readInt(), in.readBoolean(), read(positions, in.readInt(), in));
+          in.readInt(),
+          in.readInt(),
+          in.readInt(),
+          in.readBoolean(),
+          read(positions, in.readInt(), in));
     } catch (EOFException | UTFDataFormatException | RuntimeException e) {
       throw damaged(e);
     }
   }
 
   /** Reads as {@link SimpleVersionedSerialization} does, but trusts no length. */
-  private static <T> T read(SimpleVersionedSerializer<T> format, int version, DataInputDeserializer in)
+  private static <T> T read(
+      SimpleVersionedSerializer<T> format, int version, DataInputDeserializer in)
       throws IOException {
     int length = in.readInt();
     if (length < 0 || length > in.available()) {
@@ -56,7 +61,8 @@ record SliceFormat<P>(SimpleVersionedSerializer<P> positions)
   }
 
   private static IOException damaged(Exception cause) {
-    return new IOException("Cannot restore a changelog: its state is damaged. Restore another checkpoint.", cause);
+    return new IOException(
+        "Cannot restore a changelog: its state is damaged. Restore another checkpoint.", cause);
   }
 
   /** The format of several slices, as the coordinator keeps them and as readers report them. */

@@ -32,7 +32,8 @@ class SliceFormatTest {
     int refused = 0;
     for (int i = 0; i < TRIES; i++) {
       byte[] bytes =
-          Arrays.copyOf(valid, random.nextInt(4) == 0 ? 1 + random.nextInt(valid.length) : valid.length);
+          Arrays.copyOf(
+              valid, random.nextInt(4) == 0 ? 1 + random.nextInt(valid.length) : valid.length);
       for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
         bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
       }

@@ -1,12 +1,12 @@
 package io.weft.changelog.derive;
 
-import java.util.Objects;
 import io.weft.core.port.Commit;
 import io.weft.core.port.TableHistory.Mark;
 import io.weft.core.state.StateFormat;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
@@ -21,10 +21,10 @@ record Position(int shard, Mark mark, String reading, long emitted) {
   static final int SHARDS = 128;
 
   Position {
- Objects.checkIndex(shard, SHARDS);
- }
+    Objects.checkIndex(shard, SHARDS);
+  }
 
- static Position at(int shard, Mark mark) {
+  static Position at(int shard, Mark mark) {
     return new Position(shard, mark, "", 0);
   }
 

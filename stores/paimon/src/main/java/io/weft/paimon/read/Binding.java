@@ -165,12 +165,15 @@ final class Binding {
     if (drift.isPresent()) {
       throw changed(drift.get());
     }
+    // Paimon builds a row type anew for each call.
+    var planned = query.table.rowType();
+    var stored = table.rowType();
     for (String column : needed) {
-      if (!table.rowType().containsField(column)) {
+      if (!stored.containsField(column)) {
         throw changed("column '" + column + "' is gone");
       }
-      DataField now = table.rowType().getField(column);
-      if (!flinkType(now).equals(flinkType(query.table.rowType().getField(column)))) {
+      DataField now = stored.getField(column);
+      if (!flinkType(now).equals(flinkType(planned.getField(column)))) {
         throw changed("column '" + column + "' is now of type " + now.type().asSQLString());
       }
     }

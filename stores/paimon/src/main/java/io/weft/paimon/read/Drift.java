@@ -21,10 +21,11 @@ final class Drift {
       return Optional.empty();
     }
     RowType was = before.rowType();
+    RowType now = after.rowType();
     for (String column : columns) {
       if (was.containsField(column)
-          && after.rowType().containsField(column)
-          && was.getField(column).id() != after.rowType().getField(column).id()) {
+          && now.containsField(column)
+          && was.getField(column).id() != now.getField(column).id()) {
         return Optional.of("column '" + column + "' has been replaced by another of that name");
       }
     }
@@ -41,8 +42,9 @@ final class Drift {
       return Optional.empty();
     }
     Visibility visibility = WideLayout.declaration(table).visibility();
+    RowType type = table.rowType();
     Set<Integer> fields = new HashSet<>();
-    visibility.columns().forEach(column -> fields.add(table.rowType().getField(column).id()));
+    visibility.columns().forEach(column -> fields.add(type.getField(column).id()));
     return Optional.of(new Join(fields, visibility.all() || fields.size() == 1));
   }
 }

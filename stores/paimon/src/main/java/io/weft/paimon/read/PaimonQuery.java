@@ -47,21 +47,20 @@ public final class PaimonQuery implements Serializable {
     this.table = table;
     this.paths = new ArrayList<>();
     List<RowType.RowField> fields = new ArrayList<>();
+    var stored = table.rowType();
     for (int[] path : projection) {
-      add(path, fields);
+      add(stored, path, fields);
     }
     List<Integer> primaryKey = new ArrayList<>();
     for (String column : readsOnePartition() ? trimmedKey() : table.primaryKeys()) {
       if (!paths.contains(List.of(column))) {
-        add(new int[] {table.rowType().getFieldIndex(column)}, fields);
+        add(stored, new int[] {stored.getFieldIndex(column)}, fields);
       }
       primaryKey.add(paths.indexOf(List.of(column)));
     }
     this.shape = new RowShape(new RowType(fields), projection.length, primaryKey);
     List<Predicate> predicates =
-        filters.stream()
-            .flatMap(each -> ExactFilters.convert(table.rowType(), each).stream())
-            .toList();
+        filters.stream().flatMap(each -> ExactFilters.convert(stored, each).stream()).toList();
     this.filter = predicates.isEmpty() ? null : PredicateBuilder.and(predicates);
   }
 
@@ -93,9 +92,9 @@ public final class PaimonQuery implements Serializable {
     return columns.stream().map(column -> paths.indexOf(List.of(column))).toList();
   }
 
-  private void add(int[] path, List<RowType.RowField> fields) {
+  private void add(DataType row, int[] path, List<RowType.RowField> fields) {
     List<String> names = new ArrayList<>();
-    DataType type = table.rowType().notNull();
+    DataType type = row;
     boolean nullable = false;
     for (int position : path) {
       var field = ((org.apache.paimon.types.RowType) type).getFields().get(position);

@@ -24,6 +24,7 @@ import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.manifest.ManifestCommittable;
 import org.apache.paimon.manifest.ManifestEntry;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.types.RowType;
 
 /**
  * Keeps a job from adding to sums that hold rows of which its state knows nothing. Such a job has
@@ -37,6 +38,7 @@ final class SumGuard implements Committer<Committable, ManifestCommittable> {
 
   private final Committer<Committable, ManifestCommittable> guarded;
   private final FileStoreTable table;
+  private final RowType type;
   private final Commits commits;
   private final StoredStamps stamps;
   private final List<Group> summing;
@@ -63,6 +65,7 @@ final class SumGuard implements Committer<Committable, ManifestCommittable> {
     this.guarded = guarded;
     this.table = table;
     this.backfill = backfill;
+    type = table.rowType();
     commits = new Commits(table);
     stamps = new StoredStamps(table);
     summing = summingGroups(table);
@@ -168,7 +171,7 @@ final class SumGuard implements Committer<Committable, ManifestCommittable> {
   }
 
   private int idOf(Group group) {
-    return table.rowType().getField(WideLayout.stampColumn(group)).id();
+    return type.getField(WideLayout.stampColumn(group)).id();
   }
 
   @Override
