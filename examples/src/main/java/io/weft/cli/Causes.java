@@ -41,11 +41,12 @@ final class Causes {
         previous = message;
       }
     }
-    return outermost
-        + causes.stream()
-            .skip(Math.max(0, causes.size() - INNERMOST))
-            .map(message -> "\nCause: " + shorten(message))
-            .collect(Collectors.joining());
+    return Secrets.hide(
+        outermost
+            + causes.stream()
+                .skip(Math.max(0, causes.size() - INNERMOST))
+                .map(message -> "\nCause: " + shorten(message))
+                .collect(Collectors.joining()));
   }
 
   private static String message(Throwable cause) {

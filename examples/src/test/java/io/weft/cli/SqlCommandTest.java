@@ -108,6 +108,26 @@ class SqlCommandTest {
         .doesNotContain("secret");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "jdbc:none://host/shop?user=flink&password=it''s secret&ssl=true",
+        "jdbc:none://host/shop;password=secret;ssl=true",
+        "jdbc:none://flink:top@secret@host/shop?ssl=true"
+      })
+  void aPasswordInAUrlIsHiddenToo(String url) throws IOException {
+    String table =
+        "CREATE TABLE t (n INT) WITH ('connector' = 'none', 'url' = '%s')".formatted(url);
+
+    // The first error quotes the statement, and Flink's cause of the second lists the options.
+    assertThat(run(table + " nonsense")).isOne();
+    assertThat(run(table + "; SELECT * FROM t")).isOne();
+
+    assertThat(err.toString())
+        .contains("'url' = 'jdbc:none://", "'url'='jdbc:none://", "host/shop", "ssl=true")
+        .doesNotContain("secret");
+  }
+
   @Test
   void refusesAFileItCannotRead() throws IOException {
     Path latin = Files.writeString(directory.resolve("latin.sql"), "SELECT 'é'", ISO_8859_1);
