@@ -30,6 +30,8 @@ public final class EmbeddedKafka implements AutoCloseable {
                 "-Xmx512m",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                // Kafka unmaps its files with Unsafe, of which Java would warn the user.
+                "--sun-misc-unsafe-memory-access=allow",
                 // The JVM's own warnings go to standard output unless told otherwise.
                 "-Xlog:disable",
                 "-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir"),
