@@ -46,8 +46,8 @@ public final class Job implements AutoCloseable {
     end =
         client
             .getJobExecutionResult()
-            .handleAsync((result, failure) -> new End(cost(), failure))
-            .whenComplete((ended, failure) -> cluster.closeAsync().join());
+            .handleAsync((_, failure) -> new End(cost(), failure))
+            .whenComplete((_, _) -> cluster.closeAsync().join());
   }
 
   JobClient client() {
@@ -89,8 +89,8 @@ public final class Job implements AutoCloseable {
     // Cancelling fails if the job has just ended, which is as good.
     CompletableFuture.completedFuture(client)
         .thenCompose(JobClient::cancel)
-        .exceptionally(alreadyEnded -> null)
-        .thenCompose(cancelled -> end)
+        .exceptionally(_ -> null)
+        .thenCompose(_ -> end)
         .join();
   }
 

@@ -95,24 +95,23 @@ public final class Session implements AutoCloseable {
   /** Runs one statement. If it is a job, it has only been started when this returns. */
   public TableResultInternal execute(String sql) {
     TableEnvironmentImpl tables = tables();
-    Operation operation = tables.getParser().parse(sql).get(0);
-    if (operation instanceof SetOperation set) {
-      if (set.getKey().isEmpty()) {
-        return settings();
+    return switch (tables.getParser().parse(sql).getFirst()) {
+      case SetOperation set when set.getKey().isEmpty() -> settings();
+      case SetOperation set -> {
+        set(set.getKey().orElseThrow().strip(), set.getValue().orElseThrow().strip());
+        yield TableResultImpl.TABLE_RESULT_OK;
       }
-      set(set.getKey().get().strip(), set.getValue().orElseThrow().strip());
-      return TableResultImpl.TABLE_RESULT_OK;
-    }
-    if (operation instanceof ResetOperation reset) {
-      Configuration settings = config.getConfiguration();
-      reset
-          .getKey()
-          .map(List::of)
-          .orElse(List.copyOf(settings.keySet()))
-          .forEach(settings::removeKey);
-      return TableResultImpl.TABLE_RESULT_OK;
-    }
-    return tables.executeInternal(operation);
+      case ResetOperation reset -> {
+        Configuration settings = config.getConfiguration();
+        reset
+            .getKey()
+            .map(List::of)
+            .orElse(List.copyOf(settings.keySet()))
+            .forEach(settings::removeKey);
+        yield TableResultImpl.TABLE_RESULT_OK;
+      }
+      case Operation other -> tables.executeInternal(other);
+    };
   }
 
   /** Starts an {@code INSERT} or a statement set. */

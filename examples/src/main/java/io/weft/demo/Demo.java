@@ -6,6 +6,7 @@ import io.weft.api.Differences;
 import io.weft.cli.CompareCommand;
 import io.weft.cli.EmbeddedFlink;
 import io.weft.cli.Job;
+import io.weft.cli.Patience;
 import io.weft.cli.Script;
 import io.weft.cli.Session;
 import io.weft.cli.local.Feed;
@@ -40,8 +41,7 @@ final class Demo implements AutoCloseable {
   }
 
   void stream() throws IOException, InterruptedException {
-    Traffic traffic =
-        new Traffic(shop, totals, () -> jobs.stream().filter(Job::hasEnded).forEach(Job::await));
+    Traffic traffic = new Traffic(shop, totals, new Patience(jobs));
     tables.source("customer_changes", ChangelogMode.all(), traffic.customers);
     tables.source("order_changes", ChangelogMode.all(), traffic.orders);
     tables.source("subsidy_changes", ChangelogMode.all(), traffic.subsidies);
@@ -108,8 +108,7 @@ final class Demo implements AutoCloseable {
     tables.source(
         table,
         ChangelogMode.insertOnly(),
-        (subtask, parallelism) ->
-            Feed.reading(Iterables.transform(all, Change::logged).iterator()));
+        (_, _) -> Feed.reading(Iterables.transform(all, Change::logged).iterator()));
   }
 
   private Script script(String name) throws IOException {

@@ -5,7 +5,7 @@ import static org.apache.flink.types.RowKind.INSERT;
 
 import io.trino.tpch.Customer;
 import io.trino.tpch.Order;
-import java.time.Duration;
+import io.weft.cli.Patience;
 import java.util.Iterator;
 
 /**
@@ -19,8 +19,6 @@ import java.util.Iterator;
 final class Traffic {
   private static final long MARKER = 0;
   private static final int ORDERS_PER_CUSTOMER = 10;
-  private static final Duration MARKER_PERIOD = Duration.ofMillis(50);
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   final Pipe customers;
   final Pipe orders;
@@ -28,18 +26,17 @@ final class Traffic {
 
   private final Shop shop;
   private final Totals totals;
-  private final Runnable checkJobs;
+  private final Patience patience;
   private long markerVersion;
   private String markerNation = "";
 
-  /** {@code checkJobs} throws if a job that should be reading has failed. */
-  Traffic(Shop shop, Totals totals, Runnable checkJobs) {
+  Traffic(Shop shop, Totals totals, Patience patience) {
     this.shop = shop;
     this.totals = totals;
-    this.checkJobs = checkJobs;
-    customers = new Pipe(checkJobs);
-    orders = new Pipe(checkJobs);
-    subsidies = new Pipe(checkJobs);
+    this.patience = patience;
+    customers = new Pipe(patience::checkJobs);
+    orders = new Pipe(patience::checkJobs);
+    subsidies = new Pipe(patience::checkJobs);
   }
 
   /** Spreads the customers' changes between those of the orders, so that both happen at once. */
@@ -79,16 +76,14 @@ final class Traffic {
   private void awaitMarker() throws InterruptedException {
     long cents = ++markerVersion;
     subsidies.send(Shop.subsidy(INSERT, MARKER, cents, markerVersion));
-    long start = System.nanoTime();
-    while (!totals.hasSubsidy(markerNation, cents)) {
-      checkJobs.run();
-      if (System.nanoTime() - start > PATIENCE.toNanos()) {
-        throw new IllegalStateException(
-            "Cannot go on: %s has not reached the running total in %d minutes."
-                .formatted(markerNation, PATIENCE.toMinutes()));
-      }
-      orders.send(Shop.order(INSERT, MARKER, MARKER, "marker", 0, ++markerVersion));
-      Thread.sleep(MARKER_PERIOD.toMillis());
-    }
+    patience.until(
+        markerNation + " reaches the running total",
+        () -> {
+          if (totals.hasSubsidy(markerNation, cents)) {
+            return true;
+          }
+          orders.send(Shop.order(INSERT, MARKER, MARKER, "marker", 0, ++markerVersion));
+          return false;
+        });
   }
 }

@@ -5,15 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.weft.broker.EmbeddedKafka;
 import io.weft.cli.EmbeddedFlink;
 import io.weft.cli.Job;
+import io.weft.cli.Patience;
 import io.weft.cli.Script;
 import io.weft.cli.Session;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
+import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 import org.apache.commons.io.IOUtils;
 
 /**
@@ -22,8 +21,6 @@ import org.apache.commons.io.IOUtils;
  */
 final class KafkaExample {
   private static final int PARTITIONS = 3;
-  private static final Duration PATIENCE = Duration.ofMinutes(3);
-  private static final Duration POLL = Duration.ofMillis(100);
 
   private KafkaExample() {}
 
@@ -39,12 +36,13 @@ final class KafkaExample {
               "io/weft/kafka/records.txt", UTF_8, KafkaExample.class.getClassLoader());
       RecordsRead.watch(session);
       try (Job job = session.start(job())) {
+        Patience patience = new Patience(List.of(job));
         for (String paragraph : records.split("\\R\\R", -1)) {
           send(paragraph, kafka, out);
-          await(job, () -> RecordsRead.count() >= kafka.sent());
+          patience.until("the job has read the topics", () -> RecordsRead.count() >= kafka.sent());
           // The checkpoint under way may have begun before the last record was read.
           long covering = job.cost().checkpoints() + 2;
-          await(job, () -> job.cost().checkpoints() >= covering);
+          patience.until("a checkpoint completes", () -> job.cost().checkpoints() >= covering);
         }
         // The table commits just after a checkpoint. Stopping the job waits for that.
         job.suspend(flink.directory().resolve("savepoints"));
@@ -58,7 +56,7 @@ final class KafkaExample {
   }
 
   static String job() throws IOException {
-    return Script.bundled("kafka/job.sql", Map.of()).statements().get(0);
+    return Script.bundled("kafka/job.sql", Map.of()).statements().getFirst();
   }
 
   private static void send(String paragraph, EmbeddedKafka kafka, PrintWriter out)
@@ -73,18 +71,5 @@ final class KafkaExample {
     }
     out.println();
     out.flush();
-  }
-
-  private static void await(Job job, BooleanSupplier condition) throws InterruptedException {
-    Instant deadline = Instant.now().plus(PATIENCE);
-    while (!job.hasEnded() && !condition.getAsBoolean()) {
-      if (Instant.now().isAfter(deadline)) {
-        throw new IllegalStateException("The job has still not caught up with the topics.");
-      }
-      Thread.sleep(POLL.toMillis());
-    }
-    if (job.hasEnded()) {
-      job.await();
-    }
   }
 }

@@ -4,6 +4,7 @@ import io.trino.tpch.LineItem;
 import io.trino.tpch.LineItemGenerator;
 import io.weft.cli.EmbeddedFlink;
 import io.weft.cli.Job;
+import io.weft.cli.Patience;
 import io.weft.cli.Script;
 import io.weft.cli.Session;
 import io.weft.cli.local.Feed;
@@ -11,8 +12,6 @@ import io.weft.cli.local.LocalTables;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +34,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class LayersExample {
   private static final double SCALE = 0.01;
-  private static final Duration PATIENCE = Duration.ofMinutes(3);
 
   private final LocalTables tables = new LocalTables();
   private final Path warehouse;
@@ -46,7 +44,7 @@ final class LayersExample {
     this.out = out;
   }
 
-  void run(EmbeddedFlink flink) throws IOException {
+  void run(EmbeddedFlink flink) throws IOException, InterruptedException {
     try (Session session = new Session(flink, tables)) {
       script("tables.sql").run(session, out);
       List<String> jobs = script("jobs.sql").statements();
@@ -116,25 +114,20 @@ final class LayersExample {
   }
 
   /** Waits until the second layer has caught up with the first, and queries both. */
-  private void show(String title, Session session, Job aggregate) throws IOException {
+  private void show(String title, Session session, Job aggregate)
+      throws IOException, InterruptedException {
     session.set("execution.runtime-mode", "batch");
-    String check = script("check.sql").statements().get(0);
-    Instant deadline = Instant.now().plus(PATIENCE);
-    while (CollectionUtil.iteratorToList(session.execute(check).collect())
-            .get(0)
-            .<Long>getFieldAs(0)
-        > 0) {
-      if (aggregate.hasEnded()) {
-        aggregate.await();
-      }
-      if (Instant.now().isAfter(deadline)) {
-        throw new IllegalStateException("The second layer still differs from the first.");
-      }
-    }
+    String differences = script("check.sql").statements().getFirst();
+    new Patience(List.of(aggregate))
+        .until("the second layer equals the first", () -> count(session, differences) == 0);
     out.printf("%s%n%n", title);
     script("show.sql").run(session, out);
     out.printf("The second layer equals a batch query of the first.%n%n");
     session.set("execution.runtime-mode", "streaming");
+  }
+
+  private static long count(Session session, String query) {
+    return CollectionUtil.iteratorToList(session.execute(query).collect()).getFirst().getFieldAs(0);
   }
 
   private Script script(String name) throws IOException {

@@ -40,7 +40,7 @@ final class Broker implements AutoCloseable {
     // Kafka's threads would keep the process alive after a failure.
     Thread.currentThread()
         .setUncaughtExceptionHandler(
-            (thread, failure) -> {
+            (_, failure) -> {
               System.err.println("The Kafka broker failed: " + failure);
               System.exit(1);
             });

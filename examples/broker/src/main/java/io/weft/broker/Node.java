@@ -62,7 +62,7 @@ final class Node implements AutoCloseable {
             CompletableFuture.completedFuture(Map.of(ID, socketAddress(CONTROLLER))),
             List.of(),
             new StandardFaultHandlerFactory(),
-            (listener, address, backlog, bufferSize) -> socket(listener));
+            (listener, _, _, _) -> socket(listener));
     controller = new ControllerServer(shared, KafkaRaftServer.configSchema(), formatted._2());
     broker = new BrokerServer(shared);
     controller.startup();
