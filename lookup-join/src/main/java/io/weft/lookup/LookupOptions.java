@@ -15,49 +15,49 @@ public final class LookupOptions {
           .enumType(CacheMode.class)
           .noDefaultValue()
           .withDescription(
-              "full: a local replica of the projected, filtered table. partial: rows on demand."
-                  + " none: always ask the store. auto: full where it fits the budgets, else on"
-                  + " demand. The default is auto on Paimon.");
+              "`full` keeps a local copy of the table, `partial` the rows that were asked for, and `none` nothing. `auto` is `full` where that fits the budgets, else `partial`. The default is `auto` on Paimon, and `none` elsewhere.");
 
   public static final ConfigOption<Duration> REFRESH_INTERVAL =
       key("weft.refresh-interval")
           .durationType()
           .noDefaultValue()
           .withDescription(
-              "How often to look for changes, by default every second. Required where the store"
-                  + " has no change feed, and then how often to reload.");
+              "How often a cache looks for changes: by default `1 s`, or `200 ms` with `weft.follow-log`. Where the store has no change feed, it is how often to read again, and has no default.");
 
   public static final ConfigOption<Boolean> FOLLOW_LOG =
       key("weft.follow-log")
           .booleanType()
           .defaultValue(false)
           .withDescription(
-              "PostgreSQL: keeps the cache fresh from logical replication, with a temporary slot.");
+              "On PostgreSQL, keeps the cache fresh from logical replication, with a temporary slot.");
 
   public static final ConfigOption<Duration> MAX_STALENESS =
       key("weft.max-staleness")
           .durationType()
           .defaultValue(Duration.ofMinutes(10))
-          .withDescription("Counted from the first failed refresh. After it, lookups fail.");
+          .withDescription(
+              "How long lookups keep the last version after the first failed refresh. Then they fail.");
 
   public static final ConfigOption<Duration> WAIT_FOR_MATCH =
       key("weft.wait-for-match")
           .durationType()
           .noDefaultValue()
-          .withDescription("How long a row with no match waits for its dimension row.");
+          .withDescription(
+              "How long an input row with no match waits for its dimension row. By default it does not.");
 
   public static final ConfigOption<Integer> MAX_WAITING =
       key("weft.wait-for-match.max-rows")
           .intType()
           .defaultValue(250_000)
-          .withDescription("How many facts a DataStream's subtask holds before it back-pressures.");
+          .withDescription(
+              "In DataStream, how many input rows a subtask holds before it back-pressures.");
 
   public static final ConfigOption<Boolean> READ_LATEST =
       key("weft.read-latest")
           .booleanType()
           .defaultValue(false)
           .withDescription(
-              "Makes a lookup see everything that was committed before its probe arrived.");
+              "Makes a lookup see everything that was committed before its input row arrived.");
 
   public static final List<ConfigOption<?>> ALL =
       List.of(

@@ -21,13 +21,15 @@ public final class WideWriter {
       ConfigOptions.key("weft.sink.buffer-size")
           .memoryType()
           .defaultValue(MemorySize.ofMebiBytes(64))
-          .withDescription("The heap in which each subtask merges patches before it writes them.");
+          .withDescription(
+              "The heap in which each subtask merges changes before they reach the store, at most `1 gb`.");
 
   public static final ConfigOption<Boolean> BACKFILL =
       ConfigOptions.key("weft.sink.backfill")
           .booleanType()
           .defaultValue(false)
-          .withDescription("Whether the rows are history, which loses ties against other writes.");
+          .withDescription(
+              "In a hint, on Paimon: the rows are history, and lose ties against other writes.");
 
   private static final MemorySize MAX_BUFFER_SIZE = MemorySize.ofMebiBytes(1024);
 

@@ -25,8 +25,7 @@ public final class GroupOptions {
           .stringType()
           .noDefaultValue()
           .withDescription(
-              "With a left join: the groups that must be present, each named by its first"
-                  + " sequence column, separated by commas.");
+              "With `left`: the groups that must be present, separated by commas. Each is named by its first sequence column, or its marker. By default, the table's first group.");
 
   public static final ConfigOption<Boolean> ADD_TO_SUMS =
       ConfigOptions.key("weft.sink.add-to-sums")

@@ -18,21 +18,20 @@ public record Limits(@Nullable Long memory, @Nullable Long disk, @Nullable Strin
           .memoryType()
           .noDefaultValue()
           .withDescription(
-              "Beyond it, rows spill. In Flink's configuration it bounds all caches of a"
-                  + " TaskManager together, by default to a quarter of the heap. On a table it caps"
-                  + " that table.");
+              "The heap for cached rows, at least `4 mb`. Beyond it they spill to disk. By default the caches of a TaskManager share a quarter of its heap.");
 
   public static final ConfigOption<MemorySize> DISK =
       key("weft.cache.disk")
           .memoryType()
           .noDefaultValue()
-          .withDescription("The same for local disk, by default 20 gb for a TaskManager.");
+          .withDescription(
+              "The local disk for spilled rows. By default the caches of a TaskManager share `20 gb`.");
 
   public static final ConfigOption<String> DIRECTORY =
       key("weft.cache.dir")
           .stringType()
           .noDefaultValue()
-          .withDescription("Where rows spill. The default is Flink's temporary directories.");
+          .withDescription("Where rows spill, by default in Flink's temporary directories.");
 
   private static final MemorySize LEAST_MEMORY = MemorySize.ofMebiBytes(4);
 
