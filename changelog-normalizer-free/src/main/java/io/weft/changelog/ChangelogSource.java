@@ -1,6 +1,7 @@
 package io.weft.changelog;
 
 import io.weft.core.port.ChangeLog;
+import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -64,6 +65,33 @@ public final class ChangelogSource<P>
 
   @Override
   public SimpleVersionedSerializer<Phase<P>> getEnumeratorCheckpointSerializer() {
-    return new SliceFormat<>(log.positions()).phases();
+    return new FailingLater<>(new SliceFormat<>(log.positions()).phases());
+  }
+
+  /**
+   * Leaves a failure to {@link Coordinator#start}. Flink loses one that happens while a new job is
+   * being restored, and the job would then run for ever without a row.
+   */
+  private record FailingLater<P>(SimpleVersionedSerializer<Phase<P>> format)
+      implements SimpleVersionedSerializer<Phase<P>> {
+    @Override
+    public int getVersion() {
+      return format.getVersion();
+    }
+
+    @Override
+    public byte[] serialize(Phase<P> phase) throws IOException {
+      return format.serialize(phase);
+    }
+
+    @Override
+    public Phase<P> deserialize(int version, byte[] bytes) {
+      try {
+        return format.deserialize(version, bytes);
+      } catch (IOException e) {
+        // Past phase 0, so that no reader starts the log meanwhile.
+        return new Phase<>(1, false, List.of(), e);
+      }
+    }
   }
 }

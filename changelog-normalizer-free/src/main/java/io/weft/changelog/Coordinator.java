@@ -32,6 +32,7 @@ final class Coordinator<P> implements SplitEnumerator<Slice<P>, Phase<P>> {
   private final SortedMap<Integer, Slice<P>> checkpointed = new TreeMap<>();
 
   private final Start<P> start;
+  private final @Nullable IOException unreadable;
 
   private int phase;
   private boolean ended;
@@ -47,6 +48,7 @@ final class Coordinator<P> implements SplitEnumerator<Slice<P>, Phase<P>> {
     this.unassigned = new ArrayList<>(state.slices());
     this.phase = state.number();
     this.ended = state.last();
+    this.unreadable = state.unreadable();
   }
 
   @Override
@@ -141,7 +143,11 @@ final class Coordinator<P> implements SplitEnumerator<Slice<P>, Phase<P>> {
   }
 
   @Override
-  public void start() {}
+  public void start() {
+    if (unreadable != null) {
+      throw new UncheckedIOException(unreadable);
+    }
+  }
 
   @Override
   public void handleSplitRequest(int reader, @Nullable String host) {}
