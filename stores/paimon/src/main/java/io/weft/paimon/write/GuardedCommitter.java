@@ -31,7 +31,8 @@ import org.apache.paimon.table.sink.TableCommitImpl;
  * commit, which succeeds only if no other snapshot has come since.
  */
 final class GuardedCommitter extends StoreCommitter {
-  private static final StateFormat FORMAT = new StateFormat("a wide table's committer", 'G', 1);
+  /** Covers {@link SumGuard} too, which is in the same operator. */
+  static final StateFormat FORMAT = new StateFormat("a wide table's committer", 'G', 1);
 
   private final FileStoreTable table;
   private final Commits commits;

@@ -9,6 +9,8 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.flink.FlinkConnectorOptions;
 import org.apache.paimon.flink.sink.AdaptiveParallelism;
@@ -72,6 +74,19 @@ public final class PaimonPatchSink implements PatchSink {
 
   @Override
   public DataStreamSink<?> attach(DataStream<Patch> patches) {
+    DataStreamSink<?> sink = write(patches);
+    // Chained to a lone writer, the committer would take that one's maximum parallelism, and its
+    // savepoint would not restore into a job with more writers.
+    if (FlinkSink.isStreaming(patches.getExecutionEnvironment())
+        && sink.getTransformation().getInputs().getFirst()
+            instanceof PhysicalTransformation<?> committer
+        && committer.getMaxParallelism() == 1) {
+      committer.setChainingStrategy(ChainingStrategy.HEAD);
+    }
+    return sink;
+  }
+
+  private DataStreamSink<?> write(DataStream<Patch> patches) {
     var rows =
         patches
             .map(

@@ -70,6 +70,7 @@ final class SumGuard implements Committer<Committable, ManifestCommittable> {
     stamps = new StoredStamps(table);
     summing = summingGroups(table);
     adds = Configuration.fromMap(table.options()).get(GroupOptions.ADD_TO_SUMS);
+    GuardedCommitter.FORMAT.keepIn(context.stateStore()::getListState);
     keptClaims =
         context
             .stateStore()
