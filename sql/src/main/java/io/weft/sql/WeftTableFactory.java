@@ -1,12 +1,10 @@
 package io.weft.sql;
 
 import io.weft.paimon.WideLayout;
-import io.weft.sink.WideWriter;
 import io.weft.sql.module.Interceptor;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -57,7 +55,6 @@ final class WeftTableFactory extends FlinkTableFactory {
   public DynamicTableSink createDynamicTableSink(Context given) {
     Context context = rejoined(given);
     if (checkIsWide(context)) {
-      checkBackfillIsKept(context);
       return new WideTableSink((FileStoreTable) openWide(context).getTable(), context);
     }
     DynamicTableSink sink = super.createDynamicTableSink(context);
@@ -71,7 +68,7 @@ final class WeftTableFactory extends FlinkTableFactory {
 
   /**
    * A compiled plan has only a description of its table. This is the catalog's table with the
-   * plan's options, which include a scan's hints, except for those that say how the files lie now.
+   * plan's options, which include its hints, except for those that say how the files lie now.
    */
   private Context rejoined(Context context) {
     ResolvedCatalogTable planned = context.getCatalogTable();
@@ -86,29 +83,6 @@ final class WeftTableFactory extends FlinkTableFactory {
     }
     return UncheckedFactory.describing(
         context, new ResolvedCatalogTable(current.copy(options), planned.getResolvedSchema()));
-  }
-
-  /**
-   * Flink leaves an insert's hints out of a compiled plan, where history would then overwrite live
-   * rows. Only the stack tells a connector that a plan is being compiled.
-   */
-  private void checkBackfillIsKept(Context context) {
-    String key = WideWriter.BACKFILL.key();
-    String asked = context.getCatalogTable().getOptions().get(key);
-    if (!Objects.equals(asked, declared(context).table().options().get(key))
-        && StackWalker.getInstance()
-            .walk(
-                frames ->
-                    frames.anyMatch(
-                        f ->
-                            f.getClassName().endsWith(".PlannerBase")
-                                && f.getMethodName().equals("compilePlan")))) {
-      throw new ValidationException(
-          String.format(
-              "Cannot compile a plan with the hint '%s' on %s: Flink leaves an insert's hints out of"
-                  + " the plan. Run the insert without compiling it.",
-              key, context.getObjectIdentifier().asSummaryString()));
-    }
   }
 
   private static boolean checkIsWide(Context context) {
