@@ -114,10 +114,37 @@ class ExactlyOnceTest {
 
     assertThatThrownBy(() -> session.explain("INSERT INTO t " + join))
         .hasStackTraceContaining("Use a VersionedCollapsingMergeTree");
+    Path plan = lake.directory().resolve("plan.json");
+    session.execute("COMPILE PLAN '" + plan + "' FOR INSERT INTO t " + join);
+    assertThatThrownBy(() -> session.execute("EXECUTE PLAN '" + plan + "'"))
+        .hasStackTraceContaining("Use a VersionedCollapsingMergeTree");
+    String once = "SELECT a.x, b.x FROM (VALUES (1), (2)) a(x), (VALUES (3), (4)) b(x)";
+    assertThat(
+            lake.batch().execute(front.ddl("t", Accounts.COLUMNS)).explain("INSERT INTO t " + once))
+        .contains("Join", "WeftWrite");
     assertThat(
             session.explain(
                 "INSERT INTO t SELECT amount, SUM(id) FROM (" + join + ") GROUP BY amount"))
         .contains("WeftWrite");
+  }
+
+  @Test
+  void insertsIntoOneTableHaveUidsOfTheirOwn() {
+    create("t", "(id Int64) ENGINE = MergeTree ORDER BY id", 100);
+    Session session = lake.streaming(1).execute(front.ddl("t", "id BIGINT"));
+    String insert = "INSERT INTO t /*+ OPTIONS(%s) */ VALUES (1)";
+    String[] inserts = {
+      insert.formatted("'sink.max-retries' = '1'"),
+      insert.formatted("'sink.max-retries' = '2'"),
+      insert.formatted("'sink.operator-uid.suffix' = 'x'")
+    };
+    String usual = "weft-clickhouse lake.default.t default.t [] inserts";
+
+    assertThat(session.uids(inserts))
+        .filteredOn(uid -> !uid.endsWith(" end"))
+        .containsExactlyInAnyOrder(usual, usual + " 2", "Writer_t_x");
+    assertThat(session.set("table.exec.uid.generation", "DISABLED").uids(inserts))
+        .containsExactlyInAnyOrder("Writer_t_x", "Writer_t_x end");
   }
 
   @Test
