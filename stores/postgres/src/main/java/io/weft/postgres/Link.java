@@ -8,6 +8,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -27,9 +28,11 @@ public final class Link implements AutoCloseable {
   /** Each keeps its last parameters. The driver keeps the server's plans by itself. */
   private static final int MOST_PREPARED = 8;
 
+  private final Server server;
   private final BaseConnection connection;
   private final Interruption interruption = new Interruption();
   private final Map<String, PreparedStatement> prepared = new LinkedHashMap<>(16, 0.75f, true);
+  private @Nullable Vigil vigil;
 
   /** Something that talks to the server. */
   @FunctionalInterface
@@ -37,7 +40,8 @@ public final class Link implements AutoCloseable {
     T run() throws SQLException;
   }
 
-  Link(Connection connection) throws SQLException {
+  Link(Server server, Connection connection) throws SQLException {
+    this.server = server;
     this.connection = connection.unwrap(BaseConnection.class);
     this.connection.getQueryExecutor().setBinaryReceiveOids(Set.of());
   }
@@ -48,7 +52,30 @@ public final class Link implements AutoCloseable {
   }
 
   public <T> T call(Call<T> call) throws SQLException {
-    return interruption.around(call);
+    return vigil == null
+        ? interruption.around(call)
+        : vigil.around(() -> interruption.around(call));
+  }
+
+  /**
+   * Lets calls outlast the socket's timeout for as long as the server is at work on them. Behind a
+   * pooler, that holds only within the transaction that is open.
+   */
+  public void liftTimeout() throws SQLException {
+    Duration timeout = Duration.ofMillis(connection.getNetworkTimeout());
+    if (timeout.isPositive()) {
+      String pid = value("SELECT pg_backend_pid()");
+      connection.setNetworkTimeout(Runnable::run, 0);
+      vigil = new Vigil(server, pid, timeout, connection.getQueryExecutor()::abort);
+    }
+  }
+
+  public void restoreTimeout() throws SQLException {
+    if (vigil != null) {
+      vigil.close();
+      connection.setNetworkTimeout(Runnable::run, Math.toIntExact(vigil.timeout.toMillis()));
+      vigil = null;
+    }
   }
 
   /** A statement with these parameters bound. It is closed once several others have followed. */
@@ -139,7 +166,7 @@ public final class Link implements AutoCloseable {
 
   @Override
   public void close() {
-    IOUtils.closeQuietly(connection);
+    IOUtils.closeAllQuietly(vigil, connection);
   }
 
   /** The JDK's hook into {@link Thread#interrupt()}, which a socket's read does not heed. */

@@ -117,7 +117,7 @@ public final class Server implements Serializable {
     if (connection == null) {
       throw new SQLException("The driver does not take the address " + address + ".");
     }
-    Link link = new Link(connection);
+    Link link = new Link(this, connection);
     try {
       dialect.prepare(link);
       return link;

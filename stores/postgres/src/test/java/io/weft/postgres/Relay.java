@@ -11,20 +11,32 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 import org.apache.flink.util.IOUtils;
 
 /** A loopback hop in front of the test's server, where the network can go wrong. */
 public final class Relay implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-  private final int serverPort;
+  private final IntSupplier serverPort;
   private final List<Socket> clients = new CopyOnWriteArrayList<>();
   private volatile boolean down;
   private volatile List<ByteArrayOutputStream> recordings;
   private final AtomicReference<Delay> nextDelay = new AtomicReference<>();
+  private volatile Predicate<Socket> stalled = _ -> false;
+  private volatile Ration ration;
+  private final AtomicInteger waiting = new AtomicInteger();
+
+  /** How many more bytes each connection that has sent the marker may receive. */
+  private record Ration(String marker, long bytes, Map<Socket, Long> left) {}
 
   /** A request that is stuck on its way, while its client has seen the connection break. */
   public static final class Delay {
@@ -49,6 +61,11 @@ public final class Relay implements AutoCloseable {
   }
 
   public Relay(int serverPort) throws IOException {
+    this(() -> serverPort);
+  }
+
+  /** For a server that may come back on another port. */
+  public Relay(IntSupplier serverPort) throws IOException {
     this.serverPort = serverPort;
     Workers.start("relay", this::accept);
   }
@@ -63,6 +80,34 @@ public final class Relay implements AutoCloseable {
     if (down) {
       IOUtils.closeAllQuietly(clients);
     }
+  }
+
+  /** Lets nothing through in either direction, not even a hang-up, until {@link #resume}. */
+  public void stall() {
+    stalled = _ -> true;
+  }
+
+  /** The same for the connections that are open now. New ones work. */
+  public void stallOpen() {
+    stalled = Set.copyOf(clients)::contains;
+  }
+
+  /** The same for each that sends {@code marker}, once it has received this many more bytes. */
+  public void stallAfter(String marker, long bytes) {
+    Map<Socket, Long> left = new ConcurrentHashMap<>();
+    ration = new Ration(marker, bytes, left);
+    stalled = client -> left.getOrDefault(client, 0L) < 0;
+  }
+
+  /** Whether a stall is keeping something back. */
+  public boolean isHolding() {
+    return waiting.get() > 0;
+  }
+
+  public synchronized void resume() {
+    ration = null;
+    stalled = _ -> false;
+    notifyAll();
   }
 
   /** From now on keeps all that each new connection sends, in the list that it returns. */
@@ -98,17 +143,21 @@ public final class Relay implements AutoCloseable {
     OutputStream copy = newRecording();
     Delay held = null;
     try (client;
-        Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort.getAsInt())) {
       client.setTcpNoDelay(true);
       server.setTcpNoDelay(true);
       Thread answers = Workers.start("relay down", () -> answer(server, client));
       byte[] buffer = new byte[1 << 16];
-      for (int size; (size = client.getInputStream().read(buffer)) > 0; ) {
+      for (int size; (size = read(client, buffer, client)) > 0; ) {
         copy.write(buffer, 0, size);
+        Ration limit = ration;
+        if (limit != null && holds(buffer, size, limit.marker)) {
+          limit.left.put(client, limit.bytes);
+        }
         Delay delay = nextDelay.get();
         boolean caught =
             delay != null
-                && new String(buffer, 0, size, StandardCharsets.ISO_8859_1).contains(delay.marker)
+                && holds(buffer, size, delay.marker)
                 && nextDelay.compareAndSet(delay, null);
         if (caught) {
           held = delay;
@@ -125,8 +174,31 @@ public final class Relay implements AutoCloseable {
     } catch (IOException | InterruptedException cut) {
       // Both sockets are closed, which is what the other side is to see.
     }
+    clients.remove(client);
     if (held != null) {
       held.answered.countDown();
+    }
+  }
+
+  private static boolean holds(byte[] buffer, int size, String marker) {
+    return new String(buffer, 0, size, StandardCharsets.ISO_8859_1).contains(marker);
+  }
+
+  /** Reads from either end of a client's connection, and returns once that is not stalled. */
+  private int read(Socket end, byte[] buffer, Socket client)
+      throws IOException, InterruptedException {
+    try {
+      return end.getInputStream().read(buffer);
+    } finally {
+      awaitPassage(client);
+    }
+  }
+
+  private synchronized void awaitPassage(Socket client) throws InterruptedException {
+    while (stalled.test(client)) {
+      waiting.incrementAndGet();
+      wait();
+      waiting.decrementAndGet();
     }
   }
 
@@ -140,21 +212,27 @@ public final class Relay implements AutoCloseable {
   }
 
   /** Reads to the server's end, whether or not the client still listens. */
-  private static void answer(Socket server, Socket client) {
+  private void answer(Socket server, Socket client) {
     byte[] buffer = new byte[1 << 16];
     try (client) {
-      for (int size; (size = server.getInputStream().read(buffer)) > 0; ) {
+      for (int size; (size = read(server, buffer, client)) > 0; ) {
+        Ration limit = ration;
+        if (limit != null) {
+          long received = size;
+          limit.left.computeIfPresent(client, (_, left) -> left - received);
+        }
         if (!client.isClosed()) {
           client.getOutputStream().write(buffer, 0, size);
         }
       }
-    } catch (IOException cut) {
+    } catch (IOException | InterruptedException cut) {
       IOUtils.closeQuietly(server);
     }
   }
 
   @Override
   public void close() throws IOException {
+    resume();
     listener.close();
   }
 }

@@ -118,7 +118,7 @@ final class ChunkReader {
   /** Locks first: to a moment from before a table was rewritten, it looks empty. */
   private static Moment begin(Link link, TableName table) throws SQLException {
     // A selective filter can keep the server silent for long.
-    link.connection().setNetworkTimeout(Runnable::run, 0);
+    link.liftTimeout();
     link.connection().setAutoCommit(false);
     link.query("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY");
     link.query("LOCK TABLE " + table.quoted() + " IN ACCESS SHARE MODE");

@@ -76,8 +76,7 @@ final class Replication implements AutoCloseable {
     LOG.info(
         "Creating the replication slot {}. The server first waits for the open transactions that have written.",
         slot);
-    int timeout = link.connection().getNetworkTimeout();
-    link.connection().setNetworkTimeout(Runnable::run, 0);
+    link.liftTimeout();
     try {
       String start =
           link.query(
@@ -86,7 +85,7 @@ final class Replication implements AutoCloseable {
                       + " TEMPORARY LOGICAL pgoutput NOEXPORT_SNAPSHOT")
               .get(0)
               .get(1);
-      link.connection().setNetworkTimeout(Runnable::run, timeout);
+      link.restoreTimeout();
       return Lsn.parse(start);
     } catch (SQLException e) {
       // A process that waits does not notice that its client has gone.

@@ -41,12 +41,12 @@ final class Rows implements Closeable {
     this.link = link;
     Link opened = link;
     try {
-      // A selective filter can keep the server silent for long.
-      link.connection().setNetworkTimeout(Runnable::run, 0);
       Select select = binding.run(link);
       List<String> parameters = new ArrayList<>();
       String sql = select.sql(slice.sql(select.table(), parameters)) + tail;
       link.connection().setAutoCommit(false);
+      // A selective filter can keep the server silent for long.
+      link.liftTimeout();
       fetch = query.fetch(link, select, sql, select.parametersAfter(parameters));
       opened = null;
     } catch (SQLException e) {
