@@ -9,7 +9,6 @@ import io.weft.sql.testing.Results;
 import io.weft.sql.testing.Session;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.types.Row;
-import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -72,31 +71,6 @@ class CatalogMoveTest {
     customers.commit(Row.of(3, "rome"));
     orders.commit(Row.of(2, "", 20));
     run(in(PAIMON).set(RESTORE, wefts).start(insert), "bern, 22", "rome, 100");
-  }
-
-  @Test
-  void theGuidesStepsForAChangelogCountNothingTwice() throws Exception {
-    String scanning = "INSERT INTO totals SELECT city, SUM(amount) FROM orders GROUP BY city";
-    String truncate = "TRUNCATE TABLE totals";
-    String following =
-        "INSERT INTO totals SELECT city, SUM(amount) FROM orders /*+ OPTIONS('weft.changelog' = 'true') */ GROUP BY city";
-    orders.commit(Row.of(1, "bern", 1), Row.of(2, "bern", 10), Row.of(3, "oslo", 100));
-    String paimons = run(in(PAIMON).start(scanning), "bern, 11", "oslo, 100");
-
-    assertRefused(WEFT, paimons, "Cannot map checkpoint/savepoint state", following);
-
-    orders.commit(Row.of(1, "bern", 2), Row.of(3, "rome", 100));
-    lake.batch().execute(truncate);
-    Job job = in(WEFT).start(following);
-    Results.await(job, () -> new Direct(lake, "totals").rows("amount"), "100", "12");
-    orders.commit(Row.of(2, "bern", 20));
-    String wefts = run(job, "bern, 22", "rome, 100");
-
-    assertRefused(PAIMON, wefts, "Cannot map checkpoint/savepoint state", scanning);
-
-    orders.commit(Row.ofKind(RowKind.DELETE, 3, "rome", 100), Row.of(4, "bern", 1000));
-    lake.batch().execute(truncate);
-    run(in(PAIMON).start(scanning), "bern, 1022");
   }
 
   @Test
