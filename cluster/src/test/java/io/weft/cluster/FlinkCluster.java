@@ -1,5 +1,6 @@
 package io.weft.cluster;
 
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.cli.CliFrontend;
@@ -34,7 +36,7 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
  * loading of Flink's distribution. Their logs and temporary files are under one directory.
  */
 final class FlinkCluster implements AutoCloseable {
-  static final Duration PATIENCE = Duration.ofMinutes(2);
+  static final Duration PATIENCE = Duration.ofMinutes(5);
   static final int TASK_MANAGERS = 2;
   private static final Pattern SPACE = Pattern.compile(" +");
 
@@ -57,6 +59,7 @@ final class FlinkCluster implements AutoCloseable {
 
   private final Path home;
   private final Lib lib;
+  private final List<Path> moreLib;
   private final Configuration config;
   private final List<Jvm> started = new ArrayList<>();
   private final Jvm[] taskManagers = new Jvm[TASK_MANAGERS];
@@ -69,7 +72,14 @@ final class FlinkCluster implements AutoCloseable {
    * @param settings entries of {@code config.yaml}; {@code env.java.opts.all} adds JVM options
    */
   FlinkCluster(Path home, Lib lib, Map<String, String> settings) throws Exception {
+    this(home, lib, List.of(), settings);
+  }
+
+  /** The same with further jars or directories on each process's class path. */
+  FlinkCluster(Path home, Lib lib, List<Path> moreLib, Map<String, String> settings)
+      throws Exception {
     this.home = home;
+    this.moreLib = moreLib;
     this.lib = lib;
     config = Configuration.fromMap(defaults(home));
     settings.forEach(config::setString);
@@ -113,6 +123,8 @@ final class FlinkCluster implements AutoCloseable {
     all.put("taskmanager.load-balance.mode", "SLOTS");
     all.put("execution.checkpointing.dir", home.resolve("checkpoints").toUri().toString());
     all.put("execution.checkpointing.savepoint-dir", home.resolve("savepoints").toUri().toString());
+    // On a busy machine, starting and a first deployment take longer than Flink would wait.
+    all.put("pekko.ask.timeout", "2 min");
     // These only make the cluster notice things sooner.
     all.put("heartbeat.interval", "1 s");
     all.put("cluster.registration.error-delay", "200 ms");
@@ -188,8 +200,12 @@ final class FlinkCluster implements AutoCloseable {
   }
 
   private Jvm java(String name, List<String> rest) throws IOException {
-    List<String> words = new ArrayList<>(List.of("-cp", lib.classPath()));
+    StringJoiner classPath = new StringJoiner(File.pathSeparator).add(lib.classPath());
+    moreLib.forEach(entry -> classPath.add(entry.toString()));
+    List<String> words = new ArrayList<>(List.of("-cp", classPath.toString()));
     OPENED.forEach(opened -> words.add("--add-opens=java.base/" + opened + "=ALL-UNNAMED"));
+    words.addAll(
+        List.of("--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"));
     words.addAll(SPACE.splitAsStream(config.getString("env.java.opts.all", "")).toList());
     words.add("-Djava.io.tmpdir=" + Files.createDirectories(home.resolve(name)));
     words.add("-Dlog4j2.configurationFile=" + getClass().getResource("/cluster-log4j2.properties"));

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -52,12 +54,32 @@ final class Jvm implements AutoCloseable {
   }
 
   String log() throws IOException {
-    return new String(Files.readAllBytes(log), UTF_8);
+    return logFrom(0);
+  }
+
+  /** Gives, each time it is asked, all that has been logged since this call. */
+  Callable<String> logFromNow() throws IOException {
+    long size = Files.size(log);
+    return () -> logFrom(size);
+  }
+
+  private String logFrom(long offset) throws IOException {
+    try (InputStream in = Files.newInputStream(log)) {
+      in.skipNBytes(offset);
+      return new String(in.readAllBytes(), UTF_8);
+    }
   }
 
   /** The names of the live Java threads. */
   List<String> threads() throws IOException {
     return THREAD.matcher(jcmd("Thread.print")).results().map(found -> found.group(1)).toList();
+  }
+
+  /** Whether one thread's name and stack, as a thread dump has them, hold a match just now. */
+  boolean hasThread(String pattern) throws IOException {
+    return Pattern.compile("\n\n")
+        .splitAsStream(jcmd("Thread.print"))
+        .anyMatch(Pattern.compile(pattern, Pattern.DOTALL).asPredicate());
   }
 
   /** What the process has open: files by their paths, and sockets and pipes by their numbers. */

@@ -32,12 +32,17 @@ record RemoteJob(RestClusterClient<?> client, JobID id) {
     return await()
         .atMost(FlinkCluster.PATIENCE)
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(200))
+        .pollInterval(RemoteJob::pause)
         .failFast(
             () ->
                 assertThat(status())
                     .as(() -> failures().toString())
                     .isNotEqualTo(JobStatus.FAILED));
+  }
+
+  /** Looks grow rarer, since they take the time of a cluster that is slow already. */
+  static Duration pause(int looks, Duration unused) {
+    return Duration.ofMillis(Math.min(100L * (looks + 1), 2_000));
   }
 
   /** Waits until all tasks have opened their operators. */
