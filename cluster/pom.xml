@@ -13,6 +13,11 @@
   <artifactId>weft-cluster</artifactId>
   <description>Tests on a JobManager and TaskManagers in processes of their own.</description>
 
+  <properties>
+    <!-- In seconds. A long campaign or a soak sets it to 0, for no limit. -->
+    <weft.timeout>840</weft.timeout>
+  </properties>
+
   <dependencies>
     <!-- What is provided is the cluster's lib/ directory. -->
     <dependency>
@@ -124,6 +129,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkedProcessTimeoutInSeconds>${weft.timeout}</forkedProcessTimeoutInSeconds>
           <systemPropertyVariables>
             <weft.jar>${project.parent.basedir}/sql/target/weft-flink-2.2-${project.version}.jar</weft.jar>
             <weft.lib>${project.build.directory}/lib.classpath</weft.lib>
