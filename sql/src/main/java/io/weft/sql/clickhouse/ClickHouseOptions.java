@@ -28,14 +28,17 @@ final class ClickHouseOptions {
           .stringType()
           .noDefaultValue()
           .withDescription(
-              "http://host:port or https://host:port. For a cluster, one for each shard, separated by commas.");
+              "`http://host:port` or `https://host:port`. For a cluster, one for each shard, separated by commas.");
   static final ConfigOption<String> TABLE_NAME =
-      key("table-name").stringType().noDefaultValue().withDescription("table or database.table.");
+      key("table-name")
+          .stringType()
+          .noDefaultValue()
+          .withDescription("`table` or `database.table`. A part with a dot stands in backticks.");
   static final ConfigOption<String> USERNAME =
       key("username")
           .stringType()
           .defaultValue("default")
-          .withDescription("The user to log in as.");
+          .withDescription("The user to log in as, who needs `INSERT` and `SELECT` on the table.");
   static final ConfigOption<String> PASSWORD =
       key("password").stringType().defaultValue("").withDescription("Its password.");
   static final ConfigOption<Duration> TIMEOUT =
@@ -52,7 +55,8 @@ final class ClickHouseOptions {
       key("sink.buffer-flush.max-size")
           .memoryType()
           .defaultValue(MemorySize.ofMebiBytes(16))
-          .withDescription("The size at which a subtask's batches are full, over all shards.");
+          .withDescription(
+              "The size at which a subtask's batches are full, over all shards. Its heap use peaks at about four times that.");
   static final ConfigOption<Duration> INTERVAL =
       key("sink.buffer-flush.interval")
           .durationType()
@@ -63,7 +67,8 @@ final class ClickHouseOptions {
       key("sink.max-retries")
           .intType()
           .defaultValue(10)
-          .withDescription("How often a request is repeated before the job fails.");
+          .withDescription(
+              "How often a request is repeated after a lost connection, a timeout or overload. Pauses double from 100 ms to 10 s.");
   static final ConfigOption<Guarantee> GUARANTEE =
       key("sink.delivery-guarantee")
           .enumType(Guarantee.class)

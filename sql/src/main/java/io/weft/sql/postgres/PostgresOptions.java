@@ -21,10 +21,13 @@ public final class PostgresOptions {
           .stringType()
           .noDefaultValue()
           .withDescription(
-              "jdbc:postgresql://host:port/database, with any of the driver's parameters.");
+              "`jdbc:postgresql://host:port/database`, with any of the driver's parameters.");
 
   static final ConfigOption<String> TABLE_NAME =
-      key("table-name").stringType().noDefaultValue().withDescription("table or schema.table.");
+      key("table-name")
+          .stringType()
+          .noDefaultValue()
+          .withDescription("`table` or `schema.table`. A part with a dot stands in double quotes.");
 
   static final ConfigOption<String> USERNAME =
       key("username").stringType().noDefaultValue().withDescription("The role to log in as.");
@@ -47,7 +50,7 @@ public final class PostgresOptions {
           .intType()
           .defaultValue(2)
           .withDescription(
-              "The connections of each writing subtask, and of each TaskManager's lookups.");
+              "The connections of each writing subtask, and of each TaskManager's lookups in one table.");
 
   static final ConfigOption<Duration> RETRY_TIMEOUT =
       key("connection.max-retry-timeout")
@@ -66,7 +69,7 @@ public final class PostgresOptions {
       key("sink.delete-strategy")
           .enumType(DeleteStrategy.class)
           .defaultValue(DeleteStrategy.OWN_COLUMNS)
-          .withDescription("What a retraction does in a table without 'weft.join'.");
+          .withDescription("What a retraction does in a table without `weft.join`.");
 
   static final ConfigOption<Guarantee> GUARANTEE =
       key("sink.delivery-guarantee")
@@ -80,7 +83,7 @@ public final class PostgresOptions {
           .booleanType()
           .noDefaultValue()
           .withDescription(
-              "Creates the list partition that a row needs. By default, as 'weft.create-table'.");
+              "Creates the list partition that a row needs. By default, as `weft.create-table`.");
 
   static final ConfigOption<Integer> FETCH_SIZE =
       key("scan.fetch-size")
@@ -99,14 +102,14 @@ public final class PostgresOptions {
       key("scan.startup.lsn")
           .stringType()
           .noDefaultValue()
-          .withDescription("For specific-offset: the log position, such as 16/B374D848.");
+          .withDescription("For `specific-offset`: the log position, such as `16/B374D848`.");
 
   static final ConfigOption<String> SLOT_NAME =
       key("slot.name")
           .stringType()
           .noDefaultValue()
           .withDescription(
-              "The changelog's replication slot. By default it gets a name of its own.");
+              "The replication slot to create, which must not exist yet, or the one to read on from. By default, `weft_<table>_<random>`.");
 
   static final ConfigOption<String> PUBLICATION_NAME =
       key("publication.name")
@@ -120,14 +123,14 @@ public final class PostgresOptions {
           .intType()
           .defaultValue(100_000)
           .withDescription(
-              "The rows that a changelog's snapshot reads in one transaction, at first.");
+              "The rows that a changelog's snapshot reads in one transaction. It doubles after every 32 chunks.");
 
   static final ConfigOption<Boolean> IGNORE_TRUNCATE =
       key("scan.ignore-truncate")
           .booleanType()
           .defaultValue(false)
           .withDescription(
-              "Lets a changelog go on when rows come or go that the log does not list: by TRUNCATE, or with a whole partition.");
+              "Goes on after `TRUNCATE`, and after a partition is dropped, detached or attached with rows. Those rows are then not retracted, or not inserted.");
 
   /** Those of logical replication, which only PostgreSQL itself has. */
   static final List<ConfigOption<?>> LOG =
