@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.awaitility.Awaitility;
 
 /** An HTTP interface of ClickHouse that a test has set up. */
-interface Endpoint {
+public interface Endpoint {
   HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   String url();
