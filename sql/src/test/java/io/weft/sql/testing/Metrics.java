@@ -3,10 +3,15 @@ package io.weft.sql.testing;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.apache.flink.metrics.CharacterFilter;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.LogicalScopeProvider;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.metrics.MetricConfig;
 import org.apache.flink.metrics.MetricGroup;
@@ -19,7 +24,13 @@ import org.apache.flink.metrics.reporter.MetricReporterFactory;
  */
 public final class Metrics implements MetricReporter, MetricReporterFactory {
 
-  private record Name(String job, String subtask, String identifier, String metric) {}
+  /** The classes between the code that registers a metric and this reporter. */
+  private static final Pattern PLUMBING =
+      Pattern.compile(
+          ".*[.](Metrics|MetricRegistryImpl|AbstractMetricGroup|ProxyMetricGroup|MetricGroup)");
+
+  private record Name(
+      String job, String subtask, String identifier, String metric, String scope, boolean byWeft) {}
 
   private static final Map<Metric, Name> LIVE = new ConcurrentHashMap<>();
 
@@ -43,6 +54,36 @@ public final class Metrics implements MetricReporter, MetricReporterFactory {
     return List.copyOf(subtasks.values());
   }
 
+  /**
+   * The metrics that Weft's own code has registered in a running job, each as in {@code Counter
+   * cache.hitCount}. A metric group's key is part of the name, and its value is not.
+   */
+  public static Set<String> registeredByWeft(Job job) {
+    String id = job.graph().getJobID().toString();
+    Set<String> found = new TreeSet<>();
+    LIVE.forEach(
+        (metric, name) -> {
+          if (name.job.equals(id) && name.byWeft) {
+            String path =
+                (name.scope + "." + name.metric).replace("taskmanager.job.task.operator.", "");
+            found.add((metric instanceof Counter ? "Counter " : "Gauge ") + path);
+          }
+        });
+    return found;
+  }
+
+  private static boolean isCalledByWeft() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames
+                    .map(StackWalker.StackFrame::getClassName)
+                    .dropWhile(PLUMBING.asMatchPredicate())
+                    .findFirst())
+        .orElseThrow()
+        .startsWith("io.weft.");
+  }
+
   private static long valueOf(Metric metric) {
     return metric instanceof Counter counter
         ? counter.getCount()
@@ -59,7 +100,9 @@ public final class Metrics implements MetricReporter, MetricReporterFactory {
               scope.get("<job_id>"),
               scope.get("<subtask_index>"),
               group.getMetricIdentifier(name),
-              name));
+              name,
+              LogicalScopeProvider.castFrom(group).getLogicalScope(CharacterFilter.NO_OP_FILTER),
+              isCalledByWeft()));
     }
   }
 
