@@ -123,7 +123,7 @@ final class FlinkCluster implements AutoCloseable {
     all.put("taskmanager.load-balance.mode", "SLOTS");
     all.put("execution.checkpointing.dir", home.resolve("checkpoints").toUri().toString());
     all.put("execution.checkpointing.savepoint-dir", home.resolve("savepoints").toUri().toString());
-    // On a busy machine, starting and a first deployment take longer than Flink would wait.
+    // On a busy machine, a first deployment takes longer than Flink would wait.
     all.put("pekko.ask.timeout", "2 min");
     // These only make the cluster notice things sooner.
     all.put("heartbeat.interval", "1 s");
@@ -207,6 +207,8 @@ final class FlinkCluster implements AutoCloseable {
     words.addAll(
         List.of("--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"));
     words.addAll(SPACE.splitAsStream(config.getString("env.java.opts.all", "")).toList());
+    // Flink's own option does not reach this limit, which a busy machine exceeds.
+    words.add("-Dpekko.remote.classic.startup-timeout=2m");
     words.add("-Djava.io.tmpdir=" + Files.createDirectories(home.resolve(name)));
     words.add("-Dlog4j2.configurationFile=" + getClass().getResource("/cluster-log4j2.properties"));
     words.addAll(rest);
