@@ -375,8 +375,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.7.0</version>
           <configuration>
-            <!-- Tests start many short jobs, which the quick compiler alone runs sooner. -->
-            <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m ${flink.opens}</argLine>
+            <!-- Tests start many short jobs, which cost least with the quick compiler alone and the simplest collector. -->
+            <argLine>-Xms1g -Xmx3g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m ${flink.opens}</argLine>
             <!-- Most tests wait half of their time, so a second JVM nearly halves a module's. -->
             <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
@@ -399,7 +399,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.30.0</version>
+                <version>2.0.0</version>
               </googleJavaFormat>
             </java>
           </configuration>

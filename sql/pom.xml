@@ -246,7 +246,7 @@
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
-                    <exclude>**/module-info.class</exclude>
+                    <exclude>**/module-info.*</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/services/java.sql.Driver</exclude>
                     <exclude>META-INF/services/com.clickhouse.*</exclude>

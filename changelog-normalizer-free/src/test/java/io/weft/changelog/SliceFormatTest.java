@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class SliceFormatTest {
 
-  private static final int TRIES = Integer.getInteger("weft.tries", 5000);
+  private static final int TRIES = 5000 * Integer.getInteger("weft.fuzz", 1);
 
   @Test
   void damagedStateGivesSlicesOrAClearError() throws IOException {

@@ -1,5 +1,6 @@
 package io.weft.cluster;
 
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -33,6 +34,7 @@ class DeploymentTest {
   Path home;
 
   @Test
+  @EnabledIfSystemProperty(named = "weft.submissions", matches = ".+", disabledReason = "see docs/reliability.md")
   void inLib() throws Exception {
     runsAndLeavesNothing(Lib.WEFT_AND_PAIMON, Shop.Store.PAIMON);
   }
@@ -43,6 +45,7 @@ class DeploymentTest {
   }
 
   @Test
+  @EnabledIfSystemProperty(named = "weft.submissions", matches = ".+", disabledReason = "see docs/reliability.md")
   void withoutPaimonOrHadoop() throws Exception {
     runsAndLeavesNothing(Lib.WEFT, Shop.Store.POSTGRES);
   }

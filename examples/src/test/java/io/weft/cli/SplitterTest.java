@@ -93,7 +93,7 @@ class SplitterTest {
         .hasMessageStartingWith("Cannot read f: The statement set at line 2 does not end.");
   }
 
-  /** For more, set {@code -Dtries}. */
+  /** For more, set {@code -Dweft.fuzz}. */
   @Test
   void anyTextIsSplitInPlaceOrRefusedWithItsLine() {
     List<String> pieces =
@@ -147,9 +147,9 @@ class SplitterTest {
             "END",
             "BEGIN STATEMENT SET",
             "EXECUTE STATEMENT SET BEGIN ");
-    Random random = new Random(Long.getLong("seed", 1));
+    Random random = new Random(Long.getLong("weft.seed", 1));
     int split = 0;
-    for (int left = Integer.getInteger("tries", 5000); left > 0; left--) {
+    for (int left = 5000 * Integer.getInteger("weft.fuzz", 1); left > 0; left--) {
       String text =
           random
               .ints(random.nextInt(12), 0, pieces.size())

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Any options give a policy that can be run, or an error that names one. For more, set {@code
- * -Dtries}.
+ * -Dweft.fuzz}.
  */
 class PoliciesFuzzTest {
   private static final List<String> NUMBERS =
@@ -70,7 +70,7 @@ class PoliciesFuzzTest {
           "null",
           "😀");
 
-  private final Random random = new Random(Long.getLong("seed", 1));
+  private final Random random = new Random(Long.getLong("weft.seed", 1));
 
   @Test
   void anyOptionsGiveAPolicyOrNameTheBadOne() {
@@ -78,7 +78,7 @@ class PoliciesFuzzTest {
         Stream.concat(LookupOptions.ALL.stream(), Policies.FLINK_OPTIONS.stream())
             .map(ConfigOption::key)
             .toList();
-    int tries = Integer.getInteger("tries", 5000);
+    int tries = 5000 * Integer.getInteger("weft.fuzz", 1);
     int accepted = 0;
     for (int i = 0; i < tries; i++) {
       Map<String, String> options = new HashMap<>();

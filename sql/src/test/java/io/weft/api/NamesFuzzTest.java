@@ -12,7 +12,7 @@ import org.apache.flink.table.api.ValidationException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Any path or filter gives a table, or an error that quotes it. For more, set {@code -Dtries}. */
+/** Any path or filter gives a table, or an error that quotes it. For more, set {@code -Dweft.fuzz}. */
 class NamesFuzzTest {
   private static final List<String> NOISE =
       List.of(
@@ -21,7 +21,7 @@ class NamesFuzzTest {
 
   @RegisterExtension final Lake lake = new Lake();
 
-  private final Random random = new Random(Long.getLong("seed", 1));
+  private final Random random = new Random(Long.getLong("weft.seed", 1));
 
   @Test
   void anyPath() {
@@ -44,7 +44,7 @@ class NamesFuzzTest {
             "1",
             "");
     int found = 0;
-    for (int left = 10 * Integer.getInteger("tries", 40); left > 0; left--) {
+    for (int left = 400 * Integer.getInteger("weft.fuzz", 1); left > 0; left--) {
       String path =
           garble(
               Stream.generate(() -> any(parts))
@@ -63,7 +63,7 @@ class NamesFuzzTest {
   void anyFilter() {
     LookupTable customers = LookupTable.of(Customers.create(lake).tables(), "customers");
     int planned = 0;
-    for (int left = Integer.getInteger("tries", 40); left > 0; left--) {
+    for (int left = 40 * Integer.getInteger("weft.fuzz", 1); left > 0; left--) {
       String filter = garble(condition());
       planned +=
           accepts(

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * changelog folds to Paimon's own read, and retracts only rows that it has emitted.
  */
 class ChangelogPropertyTest {
-  private static final long SEED = Long.getLong("seed", 5);
+  private static final long SEED = Long.getLong("weft.seed", 5);
   private static final int ROUNDS = Integer.getInteger("rounds", 10);
   private static final String PARTIAL = "'merge-engine' = 'partial-update'";
   private static final String REMOVING =

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Any text in an option or an argument gives a value, or a refusal that says what is wrong. */
 class ParsersFuzzTest {
 
-  private static final int TRIES = Integer.getInteger("weft.tries", 1500);
+  private static final int TRIES = 1500 * Integer.getInteger("weft.fuzz", 1);
 
   private static final List<String> PIECES =
       List.of(

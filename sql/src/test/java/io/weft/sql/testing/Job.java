@@ -1,5 +1,6 @@
 package io.weft.sql.testing;
 
+import java.util.concurrent.CompletableFuture;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -48,7 +49,9 @@ public final class Job {
 
   /** Takes one checkpoint, trying again while the job starts or restarts. */
   public void checkpoint() {
-    await(() -> Cluster.FLINK.triggerCheckpoint(id).handle((path, e) -> e == null).join());
+    // A trigger gets no answer if the job ends meanwhile.
+    CompletableFuture<Boolean> ended = Cluster.FLINK.requestJobResult(id).thenApply(_ -> false);
+    await(() -> Cluster.FLINK.triggerCheckpoint(id).handle((_, e) -> e == null).applyToEither(ended, taken -> taken).join());
   }
 
   /** Stops the job and returns the path of its savepoint. */

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class BookmarkTest {
 
-  private static final int TRIES = Integer.getInteger("weft.tries", 300);
+  private static final int TRIES = 300 * Integer.getInteger("weft.fuzz", 1);
 
   @TempDir Path directory;
 
