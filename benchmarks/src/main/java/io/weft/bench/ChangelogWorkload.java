@@ -77,9 +77,8 @@ final class ChangelogWorkload implements Workload {
     Map<String, String> own = Map.of("weft.changelog", "true");
     Stream<Way> weft =
         Variant.all(settings).stream()
-            .map(
-                variant ->
-                    new Way(variant.name(), Contender.WEFT, "weft-paimon", own, variant.api()));
+            .map(variant ->
+                new Way(variant.name(), Contender.WEFT, "weft-paimon", own, variant.api()));
     for (Way way : Stream.concat(weft, PEERS.stream()).toList()) {
       contenders.add(new Contender(way.name(), way.side(), arena -> trial(arena, way, true)));
       contenders.add(

@@ -146,9 +146,9 @@ final class Dimension {
    */
   String join(String hint, String table, List<Field> carried) {
     return """
-        INSERT INTO joined SELECT %s %s, %s%s
-        FROM probes AS l LEFT JOIN %s FOR SYSTEM_TIME AS OF l.proc AS r ON %s
-        """
+    INSERT INTO joined SELECT %s %s, %s%s
+    FROM probes AS l LEFT JOIN %s FOR SYSTEM_TIME AS OF l.proc AS r ON %s
+    """
         .formatted(
             hint,
             Field.names("l.", key),

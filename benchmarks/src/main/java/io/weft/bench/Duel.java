@@ -10,12 +10,10 @@ record Duel(Result weft, Result rival, double ours, double theirs) {
   /** Empty if either side has no such figure. */
   static Optional<Duel> of(Figure figure, Predicate<Result> weft, String peer, List<Result> all) {
     return best(figure, weft, all)
-        .flatMap(
-            ours ->
-                best(figure, result -> result.isOn(peer), all)
-                    .map(
-                        theirs ->
-                            new Duel(ours, theirs, figure.of(ours, all), figure.of(theirs, all))));
+        .flatMap(ours ->
+            best(figure, result -> result.isOn(peer), all)
+                .map(theirs ->
+                    new Duel(ours, theirs, figure.of(ours, all), figure.of(theirs, all))));
   }
 
   static Optional<Result> best(Figure figure, Predicate<Result> side, List<Result> all) {

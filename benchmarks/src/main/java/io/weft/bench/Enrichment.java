@@ -66,10 +66,9 @@ record Enrichment(
   /** From the table {@code facts} into {@code joined}. */
   String sql(Function<Side, String> table) {
     return sides.stream()
-        .map(
-            side ->
-                " JOIN %s FOR SYSTEM_TIME AS OF facts.proc AS %s ON %s"
-                    .formatted(table.apply(side), side.name, side.condition))
+        .map(side ->
+            " JOIN %s FOR SYSTEM_TIME AS OF facts.proc AS %s ON %s"
+                .formatted(table.apply(side), side.name, side.condition))
         .collect(Collectors.joining("", select(joined()), ""));
   }
 

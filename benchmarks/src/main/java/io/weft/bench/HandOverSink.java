@@ -50,13 +50,12 @@ final class HandOverSink implements DynamicTableSink, SupportsTargetColumnWritin
     String name = table.name();
     return SharedWriter.find(patches.getExecutionEnvironment(), name)
         .<DataStreamSink<?>>map(writer -> writer.add(patches, name, Map.of()))
-        .orElseGet(
-            () ->
-                SharedWriter.start(
-                    patches,
-                    name,
-                    Map.of(),
-                    all -> WideWriter.write(all, table, store, new Configuration())));
+        .orElseGet(() ->
+            SharedWriter.start(
+                patches,
+                name,
+                Map.of(),
+                all -> WideWriter.write(all, table, store, new Configuration())));
   }
 
   @Override

@@ -59,17 +59,16 @@ final class LargeLookup extends LookupWorkload {
   @Override
   public List<Target> targets() {
     long heap = Runtime.getRuntime().maxMemory();
-    return List.of(
-        results ->
-            String.format(
-                Locale.ROOT,
-                "%,d rows in a heap of %,d MiB; target %,d rows in %,d MiB: %s",
-                dimension.rows(),
-                heap >> 20,
-                ROWS,
-                HEAP >> 20,
-                !results.isEmpty() && dimension.rows() >= ROWS && heap <= HEAP
-                    ? "met"
-                    : "not tried. Use the default --rows and WEFT_JAVA_OPTS=-Xmx1g"));
+    return List.of(results ->
+        String.format(
+            Locale.ROOT,
+            "%,d rows in a heap of %,d MiB; target %,d rows in %,d MiB: %s",
+            dimension.rows(),
+            heap >> 20,
+            ROWS,
+            HEAP >> 20,
+            !results.isEmpty() && dimension.rows() >= ROWS && heap <= HEAP
+                ? "met"
+                : "not tried. Use the default --rows and WEFT_JAVA_OPTS=-Xmx1g"));
   }
 }

@@ -40,7 +40,8 @@ final class LoggedTable {
         CREATE INDEX ON logged (batch);
         ALTER TABLE logged REPLICA IDENTITY FULL;
         DROP PUBLICATION IF EXISTS weft;
-        CREATE PUBLICATION weft FOR TABLE logged""");
+        CREATE PUBLICATION weft FOR TABLE logged\
+        """);
     server.load(NAME, fields(), batches * batchRows, number -> row(RowKind.INSERT, number, 0));
   }
 
@@ -93,21 +94,20 @@ final class LoggedTable {
 
   /** Tells {@code before} of each transaction just before it is sent. */
   void commit(int from, int to, boolean durably, IntConsumer before) {
-    server.run(
-        (connection, statement) -> {
-          if (!durably) {
-            statement.execute("SET synchronous_commit = off");
-          }
-          try (PreparedStatement update =
-              connection.prepareStatement(
-                  "UPDATE logged SET revision = revision + 1 WHERE batch = ?")) {
-            for (int transaction = from; transaction < to; transaction++) {
-              update.setInt(1, transaction % batches);
-              before.accept(transaction);
-              update.executeUpdate();
-            }
-          }
-        });
+    server.run((connection, statement) -> {
+      if (!durably) {
+        statement.execute("SET synchronous_commit = off");
+      }
+      try (PreparedStatement update =
+          connection.prepareStatement(
+              "UPDATE logged SET revision = revision + 1 WHERE batch = ?")) {
+        for (int transaction = from; transaction < to; transaction++) {
+          update.setInt(1, transaction % batches);
+          before.accept(transaction);
+          update.executeUpdate();
+        }
+      }
+    });
   }
 
   private RowData row(RowKind kind, int number, int version) {

@@ -68,11 +68,10 @@ final class MariaDbLookup implements Workload {
       maria.execute(
           IntStream.range(first, Math.min(dimension.rows(), first + 10_000))
               .mapToObj(number -> dimension.row(number, 0))
-              .map(
-                  row ->
-                      IntStream.range(0, fields.size())
-                          .mapToObj(at -> fields.get(at).type().toJava(row, at).toString())
-                          .collect(Collectors.joining("', '", "('", "')")))
+              .map(row ->
+                  IntStream.range(0, fields.size())
+                      .mapToObj(at -> fields.get(at).type().toJava(row, at).toString())
+                      .collect(Collectors.joining("', '", "('", "')")))
               .collect(Collectors.joining(", ", "INSERT INTO dim VALUES ", "")));
     }
   }

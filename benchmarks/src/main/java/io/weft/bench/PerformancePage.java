@@ -44,11 +44,8 @@ final class PerformancePage {
     List<Score> all =
         Matrix.ROWS.stream()
             .map(MatrixRow::name)
-            .flatMap(
-                name ->
-                    name.equals(row)
-                        ? fresh.stream()
-                        : old.stream().filter(s -> s.row().equals(name)))
+            .flatMap(name ->
+                name.equals(row) ? fresh.stream() : old.stream().filter(s -> s.row().equals(name)))
             .toList();
     CSV.writer(SCHEMA).writeValue(stored.toFile(), all);
     draw();
@@ -104,14 +101,13 @@ final class PerformancePage {
         """,
         duels.stream()
             .sorted(Comparator.comparingDouble(score -> score.ratio() / score.target()))
-            .map(
-                s ->
-                    line(
-                        s,
-                        s.ours(),
-                        "`" + s.peer() + "`",
-                        s.theirs(),
-                        "**" + Score.times(s.ratio()) + "**"))
+            .map(s ->
+                line(
+                    s,
+                    s.ours(),
+                    "`" + s.peer() + "`",
+                    s.theirs(),
+                    "**" + Score.times(s.ratio()) + "**"))
             .toList());
   }
 

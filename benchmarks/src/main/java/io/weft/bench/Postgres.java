@@ -106,47 +106,44 @@ final class Postgres implements Closeable {
 
   /** Fills a table with rows that need no escaping, and leaves it vacuumed and analyzed. */
   void load(String table, List<Field> fields, int count, IntFunction<RowData> rows) {
-    run(
-        (connection, statement) -> {
-          PGConnection copier = connection.unwrap(PGConnection.class);
-          try (OutputStream out =
-              new BufferedOutputStream(
-                  new PGCopyOutputStream(copier, "COPY %s FROM STDIN".formatted(table)))) {
-            for (int number = 0; number < count; number++) {
-              RowData row = rows.apply(number);
-              StringJoiner line = new StringJoiner("\t", "", "\n");
-              for (int i = 0; i < fields.size(); i++) {
-                line.add(fields.get(i).type().toJava(row, i).toString());
-              }
-              out.write(line.toString().getBytes(StandardCharsets.UTF_8));
-            }
+    run((connection, statement) -> {
+      PGConnection copier = connection.unwrap(PGConnection.class);
+      try (OutputStream out =
+          new BufferedOutputStream(
+              new PGCopyOutputStream(copier, "COPY %s FROM STDIN".formatted(table)))) {
+        for (int number = 0; number < count; number++) {
+          RowData row = rows.apply(number);
+          StringJoiner line = new StringJoiner("\t", "", "\n");
+          for (int i = 0; i < fields.size(); i++) {
+            line.add(fields.get(i).type().toJava(row, i).toString());
           }
-          statement.execute("VACUUM ANALYZE " + table);
-          statement.execute("CHECKPOINT");
-        });
+          out.write(line.toString().getBytes(StandardCharsets.UTF_8));
+        }
+      }
+      statement.execute("VACUUM ANALYZE " + table);
+      statement.execute("CHECKPOINT");
+    });
   }
 
   /** Reads a table back for its checksum, through none of the contenders. */
   Tally read(String table, List<Field> fields) {
     Tally tally = new Tally(fields);
     Drain drain = tally.drain();
-    run(
-        (connection, statement) -> {
-          // The driver streams a result only inside a transaction.
-          connection.setAutoCommit(false);
-          statement.setFetchSize(10_000);
-          GenericRowData row = new GenericRowData(fields.size());
-          try (ResultSet rows =
-              statement.executeQuery(
-                  "SELECT %s FROM %s".formatted(Field.names("", fields), table))) {
-            while (rows.next()) {
-              for (int i = 0; i < fields.size(); i++) {
-                row.setField(i, fields.get(i).type().fromJava(rows.getObject(i + 1)));
-              }
-              drain.accept(row);
-            }
+    run((connection, statement) -> {
+      // The driver streams a result only inside a transaction.
+      connection.setAutoCommit(false);
+      statement.setFetchSize(10_000);
+      GenericRowData row = new GenericRowData(fields.size());
+      try (ResultSet rows =
+          statement.executeQuery("SELECT %s FROM %s".formatted(Field.names("", fields), table))) {
+        while (rows.next()) {
+          for (int i = 0; i < fields.size(); i++) {
+            row.setField(i, fields.get(i).type().fromJava(rows.getObject(i + 1)));
           }
-        });
+          drain.accept(row);
+        }
+      }
+    });
     drain.finish();
     return tally;
   }

@@ -29,11 +29,10 @@ record RowRun(@Nullable Path warehouse, PrintWriter out, PrintWriter progress) {
       Figure figure = Report.figure(outcome.workload, line.figure());
       Duel duel =
           Duel.of(figure, line::isOurs, line.peer(), outcome.results)
-              .orElseThrow(
-                  () ->
-                      new IllegalStateException(
-                          "Cannot compare %s with %s: one was not measured."
-                              .formatted(line.figure(), line.peer())));
+              .orElseThrow(() ->
+                  new IllegalStateException(
+                      "Cannot compare %s with %s: one was not measured."
+                          .formatted(line.figure(), line.peer())));
       scores.add(
           score(
               row,

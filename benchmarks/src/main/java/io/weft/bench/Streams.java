@@ -116,13 +116,12 @@ final class Streams {
     StreamExecutionEnvironment environment = arena.session().tables().execEnv();
     DataStream<RowData> versions =
         all.stream()
-            .<DataStream<RowData>>map(
-                stream ->
-                    stream
-                        .in(arena, environment)
-                        .map(
-                            row -> GenericRowData.of(row.getLong(row.getArity() - 1)),
-                            InternalTypeInfo.of(Field.rowType(version))))
+            .<DataStream<RowData>>map(stream ->
+                stream
+                    .in(arena, environment)
+                    .map(
+                        row -> GenericRowData.of(row.getLong(row.getArity() - 1)),
+                        InternalTypeInfo.of(Field.rowType(version))))
             .reduce(DataStream::union)
             .orElseThrow();
     Tally tally = new Tally(version);
@@ -341,9 +340,10 @@ final class Streams {
     /** By arrival, which is Flink's cheapest deduplication and right for ordered input. */
     String latest() {
       return """
-          SELECT %s FROM (
-            SELECT *, ROW_NUMBER() OVER (PARTITION BY %s ORDER BY proc DESC) AS n FROM %s
-          ) WHERE n = 1"""
+      SELECT %s FROM (
+        SELECT *, ROW_NUMBER() OVER (PARTITION BY %s ORDER BY proc DESC) AS n FROM %s
+      ) WHERE n = 1\
+      """
           .formatted(columns(), Field.names("", key), name);
     }
   }

@@ -55,14 +55,10 @@ interface Target {
     return results ->
         Duel.best(figure, result -> result.isOn(Contender.WEFT), results)
             .map(weft -> figure.of(weft, results))
-            .map(
-                value ->
-                    "%s: %s; target under %s: %s"
-                        .formatted(
-                            figure.name(),
-                            figure.text(value),
-                            figure.text(limit),
-                            met(value < limit)))
+            .map(value ->
+                "%s: %s; target under %s: %s"
+                    .formatted(
+                        figure.name(), figure.text(value), figure.text(limit), met(value < limit)))
             .orElse(figure.name() + ": not measured");
   }
 

@@ -86,11 +86,10 @@ final class UpdatingFacts {
         fields,
         IntStream.range(0, keys.length)
             .filter(fact -> !isDeleted(fact))
-            .mapToObj(
-                fact ->
-                    new JoinedRowData(
-                        fact(RowKind.INSERT, fact, UPDATES),
-                        selected.replaceRow(dimension.match(key(fact, UPDATES))))));
+            .mapToObj(fact ->
+                new JoinedRowData(
+                    fact(RowKind.INSERT, fact, UPDATES),
+                    selected.replaceRow(dimension.match(key(fact, UPDATES))))));
   }
 
   private static boolean isDeleted(int fact) {

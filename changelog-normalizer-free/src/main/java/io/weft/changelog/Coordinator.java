@@ -115,9 +115,8 @@ final class Coordinator<P> implements SplitEnumerator<Slice<P>, Phase<P>> {
     }
     List<Slice<P>> own =
         unassigned.stream()
-            .filter(
-                slice ->
-                    (long) slice.index() * context.currentParallelism() / slice.count() == reader)
+            .filter(slice ->
+                (long) slice.index() * context.currentParallelism() / slice.count() == reader)
             .toList();
     if (!own.isEmpty()) {
       unassigned.removeAll(own);

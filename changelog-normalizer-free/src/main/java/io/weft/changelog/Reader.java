@@ -70,17 +70,16 @@ final class Reader<P> implements SourceReader<RowData, Slice<P>> {
     slices.stream()
         .sorted(Comparator.comparingInt(Slice::index))
         .collect(Collectors.groupingBy(slice -> Map.entry(slice.phase(), slice.ended())))
-        .forEach(
-            (kind, together) -> {
-              Run<P> run = new Run<>(together, log.type(), handover, context.getRuntimeContext());
-              runs.add(run);
-              if (!kind.getValue()) {
-                threads.add(
-                    Workers.start(
-                        "weft-changelog " + log.name() + " #" + context.getIndexOfSubtask(),
-                        () -> run.read(log)));
-              }
-            });
+        .forEach((kind, together) -> {
+          Run<P> run = new Run<>(together, log.type(), handover, context.getRuntimeContext());
+          runs.add(run);
+          if (!kind.getValue()) {
+            threads.add(
+                Workers.start(
+                    "weft-changelog " + log.name() + " #" + context.getIndexOfSubtask(),
+                    () -> run.read(log)));
+          }
+        });
     // Flink has made the output of the slices' id.
     holding = true;
     handover.wake();

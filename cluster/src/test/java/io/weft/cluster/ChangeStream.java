@@ -96,7 +96,8 @@ final class ChangeStream {
         """
         CREATE TEMPORARY VIEW %s AS SELECT e.`after`.id, e.`after`.customer, e.`after`.amount, e.`after`.ver FROM (
           SELECT *, ROW_NUMBER() OVER (PARTITION BY COALESCE(`after`.id, `before`.id) ORDER BY n DESC) AS age FROM %1$s_events
-        ) AS e WHERE age = 1 AND op <> 'd'"""
+        ) AS e WHERE age = 1 AND op <> 'd'\
+        """
             .formatted(name));
   }
 }

@@ -1,6 +1,5 @@
 package io.weft.cluster;
 
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,7 +34,10 @@ class DeploymentTest {
   Path home;
 
   @Test
-  @EnabledIfSystemProperty(named = "weft.submissions", matches = ".+", disabledReason = "see docs/reliability.md")
+  @EnabledIfSystemProperty(
+      named = "weft.submissions",
+      matches = ".+",
+      disabledReason = "see docs/reliability.md")
   void inLib() throws Exception {
     runsAndLeavesNothing(Lib.WEFT_AND_PAIMON, Shop.Store.PAIMON);
   }
@@ -45,7 +48,10 @@ class DeploymentTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "weft.submissions", matches = ".+", disabledReason = "see docs/reliability.md")
+  @EnabledIfSystemProperty(
+      named = "weft.submissions",
+      matches = ".+",
+      disabledReason = "see docs/reliability.md")
   void withoutPaimonOrHadoop() throws Exception {
     runsAndLeavesNothing(Lib.WEFT, Shop.Store.POSTGRES);
   }

@@ -60,9 +60,8 @@ enum Gauge {
    */
   static List<Long> medians(List<Long> samples) {
     return IntStream.range(0, PARTS)
-        .mapToObj(
-            part ->
-                samples.subList(part * samples.size() / PARTS, (part + 1) * samples.size() / PARTS))
+        .mapToObj(part ->
+            samples.subList(part * samples.size() / PARTS, (part + 1) * samples.size() / PARTS))
         .map(part -> part.stream().sorted().toList().get(part.size() / 2))
         .toList();
   }

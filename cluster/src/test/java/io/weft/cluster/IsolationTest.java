@@ -46,12 +46,11 @@ class IsolationTest {
       assertThat(refused.failures().get(0)).contains("permission denied");
       first
           .waiting()
-          .untilAsserted(
-              () ->
-                  assertThat(
-                          db.rows(
-                              "SELECT job, string_agg(name, '' ORDER BY name) FROM seen GROUP BY job"))
-                      .containsExactlyInAnyOrder("all, abc", "role, b", "filter, c", "table, ABC"));
+          .untilAsserted(() ->
+              assertThat(
+                      db.rows(
+                          "SELECT job, string_agg(name, '' ORDER BY name) FROM seen GROUP BY job"))
+                  .containsExactlyInAnyOrder("all, abc", "role, b", "filter, c", "table, ABC"));
     }
   }
 

@@ -51,8 +51,9 @@ record LakeStore(Path warehouse, Trap trap, Pace pace) implements Store {
   @Override
   public String options(String table) {
     return """
-        'bucket' = '%d', 'continuous.discovery-interval' = '%s', 'consumer.expiration-time' = '1 d',
-        'snapshot.num-retained.max' = '20'"""
+    'bucket' = '%d', 'continuous.discovery-interval' = '%s', 'consumer.expiration-time' = '1 d',
+    'snapshot.num-retained.max' = '20'\
+    """
         .formatted(table.equals("wide") ? 3 : 2, pace.poll);
   }
 
@@ -106,15 +107,14 @@ record LakeStore(Path warehouse, Trap trap, Pace pace) implements Store {
     ReadBuilder read = wide.newReadBuilder();
     List<String> rows = new ArrayList<>();
     try (RecordReader<InternalRow> reader = read.newRead().createReader(read.newScan().plan())) {
-      reader.forEachRemaining(
-          row -> {
-            if (!row.isNullAt(version)) {
-              rows.add(
-                  Arrays.stream(columns)
-                      .mapToObj(at -> row.isNullAt(at) ? "" : Integer.toString(row.getInt(at)))
-                      .collect(Collectors.joining(", ")));
-            }
-          });
+      reader.forEachRemaining(row -> {
+        if (!row.isNullAt(version)) {
+          rows.add(
+              Arrays.stream(columns)
+                  .mapToObj(at -> row.isNullAt(at) ? "" : Integer.toString(row.getInt(at)))
+                  .collect(Collectors.joining(", ")));
+        }
+      });
     }
     return rows;
   }

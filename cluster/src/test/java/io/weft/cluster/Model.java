@@ -50,19 +50,15 @@ record Model(ChangeStream orders, ChangeStream payments, Dimension customers, Di
 
   List<String> answers(Collection<Integer> keys) {
     return keys.stream()
-        .map(
-            id ->
-                print(
-                    id,
-                    customers
-                        .find(id)
-                        .map(row -> Dimension.cityOf(id) + "/" + row.credit() + "/" + row.credit())
-                        .orElse(""),
-                    accounts.find(id).map(Dimension.Row::credit).orElse(null),
-                    accounts
-                        .find(id)
-                        .map(row -> Dimension.cityOf(id) + "/" + row.credit())
-                        .orElse("")))
+        .map(id ->
+            print(
+                id,
+                customers
+                    .find(id)
+                    .map(row -> Dimension.cityOf(id) + "/" + row.credit() + "/" + row.credit())
+                    .orElse(""),
+                accounts.find(id).map(Dimension.Row::credit).orElse(null),
+                accounts.find(id).map(row -> Dimension.cityOf(id) + "/" + row.credit()).orElse("")))
         .toList();
   }
 

@@ -68,8 +68,9 @@ final class OwnPostgres implements AutoCloseable {
   /** The options of a DDL for this table. */
   String options(String table) {
     return """
-        'connector' = 'weft-postgres', 'url' = '%s', 'username' = 'postgres',
-        'table-name' = '%s', 'properties.socketTimeout' = '%d'"""
+    'connector' = 'weft-postgres', 'url' = '%s', 'username' = 'postgres',
+    'table-name' = '%s', 'properties.socketTimeout' = '%d'\
+    """
         .formatted(url(relay.port()), table, pace.timeoutSeconds);
   }
 

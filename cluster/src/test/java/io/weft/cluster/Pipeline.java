@@ -71,7 +71,8 @@ final class Pipeline {
     postgres.run(
         """
         CREATE TABLE %s (city text PRIMARY KEY, credits bigint, notes bigint, amount int, paid int);
-        CREATE TABLE %s (visit int, customer int, spilled text, heap text, part text, PRIMARY KEY (visit, customer))"""
+        CREATE TABLE %s (visit int, customer int, spilled text, heap text, part text, PRIMARY KEY (visit, customer))\
+        """
             .formatted(totals, answers));
     session(Map.of());
     customers.overwrite(() -> {});
@@ -130,32 +131,33 @@ final class Pipeline {
 
   private String statements() {
     return """
-      EXECUTE STATEMENT SET BEGIN
-        INSERT INTO wide (id, customer, amount, ver) SELECT * FROM orders;
-        INSERT INTO wide (id, paid, paid_ver) SELECT id, amount, ver FROM payments;
+    EXECUTE STATEMENT SET BEGIN
+      INSERT INTO wide (id, customer, amount, ver) SELECT * FROM orders;
+      INSERT INTO wide (id, paid, paid_ver) SELECT id, amount, ver FROM payments;
 
-        INSERT INTO totals
-        SELECT /*+ LOOKUP('table' = 'c', 'shuffle' = 'true') */
-          COALESCE(city, 'none'), COUNT(credit), COUNT(note), SUM(amount), SUM(COALESCE(paid, 0))
-        FROM (SELECT *, PROCTIME() AS proc FROM wide %s) AS w
-        LEFT JOIN customers /*+ OPTIONS('weft.cache' = 'full', 'weft.cache.memory' = '4 mb') */
-          FOR SYSTEM_TIME AS OF w.proc AS c ON customer = c.id
-        GROUP BY COALESCE(city, 'none');
+      INSERT INTO totals
+      SELECT /*+ LOOKUP('table' = 'c', 'shuffle' = 'true') */
+        COALESCE(city, 'none'), COUNT(credit), COUNT(note), SUM(amount), SUM(COALESCE(paid, 0))
+      FROM (SELECT *, PROCTIME() AS proc FROM wide %s) AS w
+      LEFT JOIN customers /*+ OPTIONS('weft.cache' = 'full', 'weft.cache.memory' = '4 mb') */
+        FOR SYSTEM_TIME AS OF w.proc AS c ON customer = c.id
+      GROUP BY COALESCE(city, 'none');
 
-        INSERT INTO answers
-        SELECT /*+ LOOKUP('table' = 'c', 'shuffle' = 'true'), LOOKUP('table' = 'p', 'capacity' = '5000') */
-          visit, customer,
-          CONCAT_WS('/', c.city, CAST(c.credit AS STRING), RTRIM(c.note)),
-          CAST(a.credit AS STRING),
-          CONCAT_WS('/', p.city, CAST(p.credit AS STRING))
-        FROM visits AS v
-        LEFT JOIN customers /*+ OPTIONS('weft.cache' = 'full', 'weft.cache.memory' = '4 mb') */
-          FOR SYSTEM_TIME AS OF v.proc AS c ON customer = c.id
-        LEFT JOIN accounts /*+ OPTIONS('weft.cache' = 'full') */
-          FOR SYSTEM_TIME AS OF v.proc AS a ON customer = a.id
-        LEFT JOIN accounts /*+ OPTIONS('weft.cache' = 'partial', 'lookup.partial-cache.max-rows' = '2000') */
-          FOR SYSTEM_TIME AS OF v.proc AS p ON customer = p.id;
-      END"""
+      INSERT INTO answers
+      SELECT /*+ LOOKUP('table' = 'c', 'shuffle' = 'true'), LOOKUP('table' = 'p', 'capacity' = '5000') */
+        visit, customer,
+        CONCAT_WS('/', c.city, CAST(c.credit AS STRING), RTRIM(c.note)),
+        CAST(a.credit AS STRING),
+        CONCAT_WS('/', p.city, CAST(p.credit AS STRING))
+      FROM visits AS v
+      LEFT JOIN customers /*+ OPTIONS('weft.cache' = 'full', 'weft.cache.memory' = '4 mb') */
+        FOR SYSTEM_TIME AS OF v.proc AS c ON customer = c.id
+      LEFT JOIN accounts /*+ OPTIONS('weft.cache' = 'full') */
+        FOR SYSTEM_TIME AS OF v.proc AS a ON customer = a.id
+      LEFT JOIN accounts /*+ OPTIONS('weft.cache' = 'partial', 'lookup.partial-cache.max-rows' = '2000') */
+        FOR SYSTEM_TIME AS OF v.proc AS p ON customer = p.id;
+    END\
+    """
         .formatted(store.changelogHint());
   }
 
@@ -170,7 +172,8 @@ final class Pipeline {
         CREATE TABLE IF NOT EXISTS wide (
           id INT PRIMARY KEY NOT ENFORCED, customer INT, amount INT, ver INT, paid INT, paid_ver INT
         ) WITH (%s, 'weft.join' = 'left',
-          'fields.ver.sequence-group' = 'customer,amount', 'fields.paid_ver.sequence-group' = 'paid')"""
+          'fields.ver.sequence-group' = 'customer,amount', 'fields.paid_ver.sequence-group' = 'paid')\
+        """
             .formatted(store.options("wide")));
     for (String table : List.of("customers", "accounts")) {
       tables.executeSql(
@@ -274,13 +277,12 @@ final class Pipeline {
         batch.executeSql(
             """
             SELECT o.*, p.amount, p.ver, c.city
-            FROM orders AS o LEFT JOIN payments AS p ON o.id = p.id LEFT JOIN customers AS c ON o.customer = c.id""");
+            FROM orders AS o LEFT JOIN payments AS p ON o.id = p.id LEFT JOIN customers AS c ON o.customer = c.id\
+            """);
     List<String> rows =
         CollectionUtil.iteratorToList(joined.collect()).stream()
-            .map(
-                row ->
-                    Model.print(
-                        IntStream.range(0, row.getArity()).mapToObj(row::getField).toArray()))
+            .map(row ->
+                Model.print(IntStream.range(0, row.getArity()).mapToObj(row::getField).toArray()))
             .toList();
     assertThat(rows).isNotEmpty();
     assertThat(Model.differences(model.wideWithCities(), rows)).isEmpty();

@@ -40,7 +40,8 @@ final class PostgresStore implements Store {
         END $$;
         CREATE TRIGGER in_flush AFTER INSERT OR UPDATE ON wide FOR EACH ROW EXECUTE FUNCTION gate(%d);
         CREATE CONSTRAINT TRIGGER in_commit AFTER INSERT OR UPDATE ON wide INITIALLY DEFERRED
-          FOR EACH ROW EXECUTE FUNCTION gate(%d)"""
+          FOR EACH ROW EXECUTE FUNCTION gate(%d)\
+        """
             .formatted(SLOW_LOCK, FLUSH_LOCK, COMMIT_LOCK));
   }
 
@@ -93,7 +94,8 @@ final class PostgresStore implements Store {
         """
         INSERT INTO %s SELECT id, city, credit, rpad(credit::text, length)
         FROM unnest(?::int[], ?::text[], ?::int[], ?::int[]) AS given (id, city, credit, length)
-        ON CONFLICT (id) DO UPDATE SET credit = excluded.credit, note = excluded.note"""
+        ON CONFLICT (id) DO UPDATE SET credit = excluded.credit, note = excluded.note\
+        """
             .formatted(table),
         array(rows, Dimension.Row::id),
         array(rows, row -> Dimension.cityOf(row.id())),

@@ -33,11 +33,8 @@ record RemoteJob(RestClusterClient<?> client, JobID id) {
         .atMost(FlinkCluster.PATIENCE)
         .pollDelay(Duration.ZERO)
         .pollInterval(RemoteJob::pause)
-        .failFast(
-            () ->
-                assertThat(status())
-                    .as(() -> failures().toString())
-                    .isNotEqualTo(JobStatus.FAILED));
+        .failFast(() ->
+            assertThat(status()).as(() -> failures().toString()).isNotEqualTo(JobStatus.FAILED));
   }
 
   /** Looks grow rarer, since they take the time of a cluster that is slow already. */
@@ -48,13 +45,12 @@ record RemoteJob(RestClusterClient<?> client, JobID id) {
   /** Waits until all tasks have opened their operators. */
   RemoteJob awaitRunning() {
     waiting()
-        .until(
-            () ->
-                client.getJobDetails(id).join().getJobVerticesPerState().entrySet().stream()
-                        .filter(count -> count.getValue() > 0)
-                        .map(Map.Entry::getKey)
-                        .allMatch(Set.of(ExecutionState.RUNNING, ExecutionState.FINISHED)::contains)
-                    && status() == JobStatus.RUNNING);
+        .until(() ->
+            client.getJobDetails(id).join().getJobVerticesPerState().entrySet().stream()
+                    .filter(count -> count.getValue() > 0)
+                    .map(Map.Entry::getKey)
+                    .allMatch(Set.of(ExecutionState.RUNNING, ExecutionState.FINISHED)::contains)
+                && status() == JobStatus.RUNNING);
     return this;
   }
 

@@ -76,7 +76,8 @@ final class Shop {
         CREATE TABLE IF NOT EXISTS wide (
           id INT PRIMARY KEY NOT ENFORCED, buyer INT, ver INT, paid INT, paid_ver INT
         ) WITH (%s, 'weft.join' = 'left',
-          'fields.ver.sequence-group' = 'buyer', 'fields.paid_ver.sequence-group' = 'paid')"""
+          'fields.ver.sequence-group' = 'buyer', 'fields.paid_ver.sequence-group' = 'paid')\
+        """
             .formatted(stored("wide")));
     all.add(
         "CREATE TABLE IF NOT EXISTS customers (id INT PRIMARY KEY NOT ENFORCED, city STRING, note STRING) WITH (%s%s)"
@@ -98,7 +99,8 @@ final class Shop {
             """
             CREATE TEMPORARY TABLE numbers (i INT) WITH ('connector' = 'datagen',
               'rows-per-second' = '10000000', 'fields.i.kind' = 'sequence',
-              'fields.i.start' = '0', 'fields.i.end' = '%d')"""
+              'fields.i.start' = '0', 'fields.i.end' = '%d')\
+            """
                 .formatted(CUSTOMERS - 1),
             SqlProgram.AWAIT
                 + "INSERT INTO customers SELECT i, 'city ' || CAST(i %% %d AS STRING), MD5(CAST(i AS STRING)) FROM numbers"
@@ -107,15 +109,16 @@ final class Shop {
 
   String job() {
     return """
-        EXECUTE STATEMENT SET BEGIN
-          INSERT INTO wide (id, buyer, ver) SELECT * FROM orders;
-          INSERT INTO wide (id, paid, paid_ver) SELECT * FROM payments;
-          INSERT INTO totals
-            SELECT /*+ LOOKUP('table' = 'c', 'shuffle' = 'true') */ city, COUNT(note), CAST(COALESCE(SUM(paid), 0) AS BIGINT)
-            FROM changes
-            JOIN customers /*+ OPTIONS('weft.cache.memory' = '8 mb') */ FOR SYSTEM_TIME AS OF proc AS c ON buyer = c.id
-            GROUP BY city;
-        END""";
+    EXECUTE STATEMENT SET BEGIN
+      INSERT INTO wide (id, buyer, ver) SELECT * FROM orders;
+      INSERT INTO wide (id, paid, paid_ver) SELECT * FROM payments;
+      INSERT INTO totals
+        SELECT /*+ LOOKUP('table' = 'c', 'shuffle' = 'true') */ city, COUNT(note), CAST(COALESCE(SUM(paid), 0) AS BIGINT)
+        FROM changes
+        JOIN customers /*+ OPTIONS('weft.cache.memory' = '8 mb') */ FOR SYSTEM_TIME AS OF proc AS c ON buyer = c.id
+        GROUP BY city;
+    END\
+    """;
   }
 
   /** Adds and changes orders and payments, and waits until the totals are right. */
@@ -124,12 +127,11 @@ final class Shop {
     send("orders", buyers, CUSTOMERS);
     send("payments", payments, 100);
     Map<Integer, long[]> totals = new TreeMap<>();
-    buyers.forEach(
-        (order, buyer) -> {
-          long[] total = totals.computeIfAbsent(buyer % CITIES, city -> new long[2]);
-          total[0]++;
-          total[1] += payments.getOrDefault(order, 0);
-        });
+    buyers.forEach((order, buyer) -> {
+      long[] total = totals.computeIfAbsent(buyer % CITIES, city -> new long[2]);
+      total[0]++;
+      total[1] += payments.getOrDefault(order, 0);
+    });
     List<String> expected = new ArrayList<>();
     totals.forEach((city, sum) -> expected.add("city %d, %d, %d".formatted(city, sum[0], sum[1])));
     job.waiting()
@@ -142,11 +144,10 @@ final class Shop {
     await()
         .atMost(FlinkCluster.PATIENCE)
         .ignoreException(IllegalStateException.class)
-        .until(
-            () ->
-                db.slots(
-                        "CASE WHEN slot_name LIKE 'weft_wide%' THEN pg_drop_replication_slot(slot_name) END")
-                    .isEmpty());
+        .until(() ->
+            db.slots(
+                    "CASE WHEN slot_name LIKE 'weft_wide%' THEN pg_drop_replication_slot(slot_name) END")
+                .isEmpty());
   }
 
   private void send(String stream, Map<Integer, Integer> latest, int bound) throws IOException {

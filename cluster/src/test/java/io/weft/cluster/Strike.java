@@ -103,11 +103,10 @@ record Strike(Rig rig, Pipeline target, Random random) {
             "(open|read) \\S*/default.db/" + files.get(random.nextInt(files.size())),
             random.nextInt(10, 101));
     boolean hit =
-        tradeUntil(
-            () -> {
-              target.churn(50);
-              return rig.lake.trap().hasSprung();
-            });
+        tradeUntil(() -> {
+          target.churn(50);
+          return rig.lake.trap().hasSprung();
+        });
     target.trade(200);
     pause(1_500);
     return hit;
@@ -232,11 +231,10 @@ record Strike(Rig rig, Pipeline target, Random random) {
           .atMost(AIMING)
           .pollDelay(Duration.ZERO)
           .pollInterval(RemoteJob::pause)
-          .until(
-              () -> {
-                target.trade(40);
-                return seen.call();
-              });
+          .until(() -> {
+            target.trade(40);
+            return seen.call();
+          });
       return true;
     } catch (ConditionTimeoutException _) {
       return false;

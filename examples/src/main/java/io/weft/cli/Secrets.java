@@ -25,9 +25,8 @@ final class Secrets {
   /** In {@code pair}, the first group is all before the value, and the second is the key. */
   private static String hideValues(String text, Pattern pair, String hidden) {
     return pair.matcher(text)
-        .replaceAll(
-            found ->
-                Matcher.quoteReplacement(
-                    isSensitive(found.group(2)) ? found.group(1) + hidden : found.group()));
+        .replaceAll(found ->
+            Matcher.quoteReplacement(
+                isSensitive(found.group(2)) ? found.group(1) + hidden : found.group()));
   }
 }

@@ -35,13 +35,12 @@ public final class Weft {
     CommandLine line = new CommandLine(new Weft());
     commands.forEach(line::addSubcommand);
     return line.setCaseInsensitiveEnumValuesAllowed(true)
-        .setExecutionExceptionHandler(
-            (failure, command, parsed) -> {
-              LoggerFactory.getLogger(Weft.class).error("The command failed.", failure);
-              if (!EmbeddedFlink.interrupted()) {
-                command.getErr().println(Causes.describe(failure));
-              }
-              return ExitCode.SOFTWARE;
-            });
+        .setExecutionExceptionHandler((failure, command, parsed) -> {
+          LoggerFactory.getLogger(Weft.class).error("The command failed.", failure);
+          if (!EmbeddedFlink.interrupted()) {
+            command.getErr().println(Causes.describe(failure));
+          }
+          return ExitCode.SOFTWARE;
+        });
   }
 }

@@ -21,14 +21,16 @@ final class Customers {
     tables.useCatalog("lake");
     tables.executeSql(
         """
-          CREATE TABLE customers (
-            customer_id BIGINT PRIMARY KEY NOT ENFORCED, name STRING, city STRING, active BOOLEAN
-          ) WITH ('bucket' = '1')""");
+        CREATE TABLE customers (
+          customer_id BIGINT PRIMARY KEY NOT ENFORCED, name STRING, city STRING, active BOOLEAN
+        ) WITH ('bucket' = '1')\
+        """);
     tables
         .executeSql(
             """
-              INSERT INTO customers VALUES
-                (1, 'Acme', 'Zürich', TRUE), (2, 'Globex', 'Lagos', TRUE), (3, 'Initech', 'Lima', FALSE)""")
+            INSERT INTO customers VALUES
+              (1, 'Acme', 'Zürich', TRUE), (2, 'Globex', 'Lagos', TRUE), (3, 'Initech', 'Lima', FALSE)\
+            """)
         .await();
     return tables;
   }

@@ -27,11 +27,10 @@ public final class DataStreamExample {
             .on("customer_id", Order::buyer)
             .as(Customer.class)
             .left()
-            .apply(
-                (order, customer) ->
-                    new Delivery(
-                        order.id(),
-                        customer == null ? "unknown" : customer.name() + ", " + customer.city()));
+            .apply((order, customer) ->
+                new Delivery(
+                    order.id(),
+                    customer == null ? "unknown" : customer.name() + ", " + customer.city()));
 
     deliveries.executeAndCollect().forEachRemaining(out::println);
   }

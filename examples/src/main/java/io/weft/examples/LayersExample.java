@@ -97,20 +97,19 @@ final class LayersExample {
       Function<LineItem, @Nullable RowData> prices,
       Function<LineItem, @Nullable RowData> shipping) {
     Map.of("price_changes", prices, "shipping_changes", shipping)
-        .forEach(
-            (table, change) ->
-                tables.source(
-                    table,
-                    ChangelogMode.all(),
-                    (subtask, parallelism) ->
-                        Feed.reading(
-                            StreamSupport.stream(
-                                    new LineItemGenerator(SCALE, subtask + 1, parallelism)
-                                        .spliterator(),
-                                    false)
-                                .map(change)
-                                .filter(Objects::nonNull)
-                                .iterator())));
+        .forEach((table, change) ->
+            tables.source(
+                table,
+                ChangelogMode.all(),
+                (subtask, parallelism) ->
+                    Feed.reading(
+                        StreamSupport.stream(
+                                new LineItemGenerator(SCALE, subtask + 1, parallelism)
+                                    .spliterator(),
+                                false)
+                            .map(change)
+                            .filter(Objects::nonNull)
+                            .iterator())));
   }
 
   /** Waits until the second layer has caught up with the first, and queries both. */

@@ -29,7 +29,8 @@ public final class WideExample {
           'weft.join' = 'left', 'bucket' = '1',
           'fields.order_ver.sequence-group'   = 'status',
           'fields.subsidy_ver.sequence-group' = 'subsidy'
-        )""");
+        )\
+        """);
     DataStream<Order> orders =
         env.fromData(
             new Order(1, "shipped", 2), new Order(1, "placed", 1), new Order(2, "placed", 1));

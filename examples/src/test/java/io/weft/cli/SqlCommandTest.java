@@ -54,7 +54,8 @@ class SqlCommandTest {
         SELECT COUNT(*) AS n FROM (VALUES 1, 2);
         RESET;
         SHOW CREATE TABLE t;
-        SHOW TABLES"""
+        SHOW TABLES\
+        """
             .formatted(literal(directory.resolve("t")));
 
     assertThat(run(script.replace("\n", "\r\n"))).as("%s", err).isZero();

@@ -19,7 +19,8 @@ class KafkaExampleTest {
             | 2 | placed | 35.50 | 110 | <NULL> | <NULL> |
             | 3 | placed | 85.00 | 300 | 8.00 | TRUE |
             | 4 | placed | 19.90 | 130 | 2.50 | TRUE |
-            +-""",
+            +-\
+            """,
             "4 rows in set");
   }
 

@@ -48,14 +48,13 @@ public final class AsyncLookup extends AsyncLookupFunction {
     var _ =
         lookup
             .find(probe)
-            .whenComplete(
-                (rows, failure) -> {
-                  if (failure == null) {
-                    result.complete(rows);
-                  } else if (ended.compareAndSet(false, true)) {
-                    FlinkInternals.fail(task, ExceptionUtils.stripCompletionException(failure));
-                  }
-                });
+            .whenComplete((rows, failure) -> {
+              if (failure == null) {
+                result.complete(rows);
+              } else if (ended.compareAndSet(false, true)) {
+                FlinkInternals.fail(task, ExceptionUtils.stripCompletionException(failure));
+              }
+            });
     return result;
   }
 

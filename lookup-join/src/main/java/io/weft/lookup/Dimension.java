@@ -107,9 +107,7 @@ public record Dimension(
         && call.getFunctionDefinition().equals(BuiltInFunctionDefinitions.EQUALS)
         && call.getResolvedChildren().stream().anyMatch(ValueLiteralExpression.class::isInstance)
         && call.getResolvedChildren().stream()
-            .anyMatch(
-                side ->
-                    side instanceof FieldReferenceExpression field
-                        && field.getName().equals(column));
+            .anyMatch(side ->
+                side instanceof FieldReferenceExpression field && field.getName().equals(column));
   }
 }

@@ -95,11 +95,10 @@ final class MergedJoins {
     synchronized (SESSIONS) {
       List<Uses> own =
           uses.stream()
-              .filter(
-                  use ->
-                      (use.round == round || use.round == before)
-                          && use.table.equals(table)
-                          && use.planned.contains(options))
+              .filter(use ->
+                  (use.round == round || use.round == before)
+                      && use.table.equals(table)
+                      && use.planned.contains(options))
               .toList();
       own.forEach(use -> use.kept.add(options));
       return new Guard(own.stream().map(Uses::id).toList());

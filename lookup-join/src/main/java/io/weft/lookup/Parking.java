@@ -165,11 +165,10 @@ final class Parking {
     fact.busy = true;
     var _ =
         (step.isDone() ? step.thenAccept(next) : step.thenAcceptAsync(next, task))
-            .whenComplete(
-                (done, failure) -> {
-                  if (failure != null) {
-                    fact.answer.completeExceptionally(failure);
-                  }
-                });
+            .whenComplete((done, failure) -> {
+              if (failure != null) {
+                fact.answer.completeExceptionally(failure);
+              }
+            });
   }
 }

@@ -91,10 +91,9 @@ public final class Policies {
           interval
               .<Schedule>map(Schedule.FixedDelay::new)
               .or(() -> mode.replicates() ? flinkSchedule(table) : Optional.empty())
-              .or(
-                  () ->
-                      Optional.of(new Schedule.FixedDelay(usualInterval(table)))
-                          .filter(s -> followsChanges))
+              .or(() ->
+                  Optional.of(new Schedule.FixedDelay(usualInterval(table)))
+                      .filter(s -> followsChanges))
               .orElseThrow(() -> needsInterval(mode));
     }
     return new CachePolicy(

@@ -119,11 +119,8 @@ public final class TimelyLookup implements AutoCloseable {
     long since = since(arrived);
     return found.isDone()
         ? lot.park(kept, since)
-        : found.thenCompose(
-            rows ->
-                rows.isEmpty()
-                    ? found.thenComposeAsync(none -> lot.park(kept, since), task)
-                    : found);
+        : found.thenCompose(rows ->
+            rows.isEmpty() ? found.thenComposeAsync(none -> lot.park(kept, since), task) : found);
   }
 
   private long since(long arrived) {

@@ -139,11 +139,10 @@ class CachePropertyTest {
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(2))
         .atMost(Duration.ofSeconds(30))
-        .until(
-            () ->
-                lookups.stream()
-                    .map(lookup -> lookup.cache.commit())
-                    .allMatch(commit -> commit == null || commit.id() == table.commits.size() - 1));
+        .until(() ->
+            lookups.stream()
+                .map(lookup -> lookup.cache.commit())
+                .allMatch(commit -> commit == null || commit.id() == table.commits.size() - 1));
   }
 
   /** Rows are large, so that a table grows past small budgets and shrinks below them again. */

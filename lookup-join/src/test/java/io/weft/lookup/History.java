@@ -126,15 +126,14 @@ final class History {
         commit,
         commits.get((int) commit.id()).size(),
         IntStream.range(0, 3)
-            .<TableFeed.Part>mapToObj(
-                part ->
-                    rows -> {
-                      for (Item item : read(commit).values()) {
-                        if (item.id() % 3 == part) {
-                          rows.accept(item.row());
-                        }
-                      }
-                    })
+            .<TableFeed.Part>mapToObj(part ->
+                rows -> {
+                  for (Item item : read(commit).values()) {
+                    if (item.id() % 3 == part) {
+                      rows.accept(item.row());
+                    }
+                  }
+                })
             .toList());
   }
 

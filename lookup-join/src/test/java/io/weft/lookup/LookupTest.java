@@ -155,11 +155,9 @@ class LookupTest {
 
     fixture.skip(Duration.ofMinutes(61));
     Awaitility.await()
-        .untilAsserted(
-            () ->
-                assertThatThrownBy(() -> find(lookup, 1))
-                    .hasMessageContainingAll(
-                        "for 1 h", "'weft.max-staleness'", "The store is down."));
+        .untilAsserted(() ->
+            assertThatThrownBy(() -> find(lookup, 1))
+                .hasMessageContainingAll("for 1 h", "'weft.max-staleness'", "The store is down."));
     table.down = false;
     fixture.skip(Duration.ofMinutes(61));
     Awaitility.await().ignoreExceptions().until(() -> find(lookup, 1).contains(B));
@@ -318,14 +316,12 @@ class LookupTest {
 
   /** Caffeine dates an entry on the reader's thread, after the lookup has its answer. */
   private static void awaitIdleReaders() {
-    await(
-        () ->
-            Thread.getAllStackTraces().entrySet().stream()
-                .filter(thread -> thread.getKey().getName().startsWith("weft-read"))
-                .allMatch(
-                    thread ->
-                        Arrays.stream(thread.getValue())
-                            .anyMatch(frame -> frame.getMethodName().equals("take"))));
+    await(() ->
+        Thread.getAllStackTraces().entrySet().stream()
+            .filter(thread -> thread.getKey().getName().startsWith("weft-read"))
+            .allMatch(thread ->
+                Arrays.stream(thread.getValue())
+                    .anyMatch(frame -> frame.getMethodName().equals("take"))));
   }
 
   private static Item[] items(int count, int length) {

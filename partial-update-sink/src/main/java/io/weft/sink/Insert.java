@@ -71,10 +71,9 @@ public record Insert(WideTable table, List<Group> groups, Retracting retracting)
     return group.members().stream()
         .filter(column -> table.aggregates().getOrDefault(column, Aggregate.SUM) != Aggregate.SUM)
         .findFirst()
-        .map(
-            column ->
-                "the '%s' of column `%s` cannot take a value back"
-                    .formatted(table.aggregates().get(column), column));
+        .map(column ->
+            "the '%s' of column `%s` cannot take a value back"
+                .formatted(table.aggregates().get(column), column));
   }
 
   /**

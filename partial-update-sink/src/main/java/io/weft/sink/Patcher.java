@@ -213,17 +213,15 @@ final class Patcher {
   private String describe(RowData row, List<String> columns, int[] positions) {
     RowType type = table.type();
     return IntStream.range(0, positions.length)
-        .mapToObj(
-            i -> {
-              var columnType = type.getTypeAt(type.getFieldIndex(columns.get(i)));
-              var converter =
-                  DataStructureConverters.getConverter(
-                      TypeConversions.fromLogicalToDataType(columnType));
-              converter.open(Patcher.class.getClassLoader());
-              Object value =
-                  RowData.createFieldGetter(columnType, positions[i]).getFieldOrNull(row);
-              return columns.get(i) + "=" + converter.toExternalOrNull(value);
-            })
+        .mapToObj(i -> {
+          var columnType = type.getTypeAt(type.getFieldIndex(columns.get(i)));
+          var converter =
+              DataStructureConverters.getConverter(
+                  TypeConversions.fromLogicalToDataType(columnType));
+          converter.open(Patcher.class.getClassLoader());
+          Object value = RowData.createFieldGetter(columnType, positions[i]).getFieldOrNull(row);
+          return columns.get(i) + "=" + converter.toExternalOrNull(value);
+        })
         .collect(Collectors.joining(", ", "(", ")"));
   }
 }

@@ -68,24 +68,24 @@ public final class ClickHouse implements AutoCloseable {
   /** Its zone is not UTC, so that a client which ignores it is found out. */
   private String config() {
     return """
-      <yandex>
-        <logger><level>information</level><console>1</console></logger>
-        <listen_host>127.0.0.1</listen_host>
-        <http_port>%d</http_port><tcp_port>%d</tcp_port>
-        <path>%s/</path>
-        <timezone>Europe/Berlin</timezone>
-        <mark_cache_size>5368709120</mark_cache_size>
-        <keep_alive_timeout>600</keep_alive_timeout>
-        <profiles><default>
-          <allow_experimental_low_cardinality_type>1</allow_experimental_low_cardinality_type>
-        </default></profiles>
-        <quotas><default/></quotas>
-        <users><default>
-          <password>%s</password>
-          <networks><ip>127.0.0.1</ip></networks><profile>default</profile><quota>default</quota>
-        </default></users>
-      </yandex>
-      """
+    <yandex>
+      <logger><level>information</level><console>1</console></logger>
+      <listen_host>127.0.0.1</listen_host>
+      <http_port>%d</http_port><tcp_port>%d</tcp_port>
+      <path>%s/</path>
+      <timezone>Europe/Berlin</timezone>
+      <mark_cache_size>5368709120</mark_cache_size>
+      <keep_alive_timeout>600</keep_alive_timeout>
+      <profiles><default>
+        <allow_experimental_low_cardinality_type>1</allow_experimental_low_cardinality_type>
+      </default></profiles>
+      <quotas><default/></quotas>
+      <users><default>
+        <password>%s</password>
+        <networks><ip>127.0.0.1</ip></networks><profile>default</profile><quota>default</quota>
+      </default></users>
+    </yandex>
+    """
         .formatted(httpPort, tcpPort, directory, password);
   }
 

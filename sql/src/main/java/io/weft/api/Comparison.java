@@ -128,12 +128,11 @@ public final class Comparison {
             .as("whole"));
     key.stream()
         .map(type::getFieldIndex)
-        .forEach(
-            at ->
-                columns.add(
-                    Expressions.$(type.getFieldNames().get(at))
-                        .cast(DataTypes.of(type.getTypeAt(at)))
-                        .as("c" + at)));
+        .forEach(at ->
+            columns.add(
+                Expressions.$(type.getFieldNames().get(at))
+                    .cast(DataTypes.of(type.getTypeAt(at)))
+                    .as("c" + at)));
     return table.select(columns.toArray(Expression[]::new));
   }
 
@@ -161,11 +160,10 @@ public final class Comparison {
     }
     return new RowType(
         left.getFields().stream()
-            .map(
-                field ->
-                    new RowType.RowField(
-                        field.getName(),
-                        common(field, right.getTypeAt(right.getFieldIndex(field.getName())))))
+            .map(field ->
+                new RowType.RowField(
+                    field.getName(),
+                    common(field, right.getTypeAt(right.getFieldIndex(field.getName())))))
             .toList());
   }
 
@@ -180,12 +178,11 @@ public final class Comparison {
       return new VarBinaryType(VarBinaryType.MAX_LENGTH);
     }
     return LogicalTypeMerging.findCommonType(List.of(one, other))
-        .orElseThrow(
-            () ->
-                new ValidationException(
-                    String.format(
-                        "Cannot compare column `%s`, which is %s on one side and %s on the other. Cast one.",
-                        field.getName(), one.asSummaryString(), other.asSummaryString())))
+        .orElseThrow(() ->
+            new ValidationException(
+                String.format(
+                    "Cannot compare column `%s`, which is %s on one side and %s on the other. Cast one.",
+                    field.getName(), one.asSummaryString(), other.asSummaryString())))
         .copy(true);
   }
 }

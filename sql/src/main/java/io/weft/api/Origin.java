@@ -47,12 +47,11 @@ final class Origin {
             () -> catalogs.qualifyIdentifier(tables.getParser().parseIdentifier(path)));
     entry =
         orRefuse("Cannot find table " + id.asSummaryString(), () -> catalogs.getTable(id))
-            .orElseThrow(
-                () ->
-                    new ValidationException(
-                        "Cannot find table "
-                            + id.asSummaryString()
-                            + ". Check the path and the current catalog."));
+            .orElseThrow(() ->
+                new ValidationException(
+                    "Cannot find table "
+                        + id.asSummaryString()
+                        + ". Check the path and the current catalog."));
     if (!(entry.getResolvedTable() instanceof ResolvedCatalogTable resolved)) {
       throw new ValidationException(
           String.format(

@@ -46,13 +46,12 @@ final class ToRows<T> extends RichMapFunction<T, RowData> {
     this.table = table;
     this.arity = type.getFieldCount();
     this.kind = mapping.kind == null ? null : env.clean(mapping.kind);
-    mapping.columns.forEach(
-        (name, value) -> {
-          int position = type.getFieldIndex(name);
-          targets.add(
-              new Target<>(
-                  position, type.getFields().get(position), env.clean(value), new HashMap<>()));
-        });
+    mapping.columns.forEach((name, value) -> {
+      int position = type.getFieldIndex(name);
+      targets.add(
+          new Target<>(
+              position, type.getFields().get(position), env.clean(value), new HashMap<>()));
+    });
   }
 
   @Override

@@ -80,12 +80,9 @@ public final class WideSink {
         inputs.stream()
             .<DataStream<Patch>>map(input -> uids.give(input.records, patches(input, target)))
             .reduce(DataStream::union)
-            .orElseThrow(
-                () ->
-                    new ValidationException(
-                        "Cannot write no stream to "
-                            + origin.name()
-                            + ". Call add(stream, mapping)."));
+            .orElseThrow(() ->
+                new ValidationException(
+                    "Cannot write no stream to " + origin.name() + ". Call add(stream, mapping)."));
     return uids.give(all, target.writeAll(all));
   }
 

@@ -74,16 +74,13 @@ record Draft(Table table, List<DataField> fields, Map<String, String> options) {
   Draft renamed(String from, String to) {
     UnaryOperator<String> rename = column -> column.equals(from) ? to : column;
     Map<String, String> renamed = new HashMap<>();
-    options.forEach(
-        (key, value) -> {
-          if (!GroupOptions.isGroup(key)) {
-            renamed.put(
-                key.startsWith(prefix(from))
-                    ? prefix(to) + key.substring(prefix(from).length())
-                    : key,
-                value);
-          }
-        });
+    options.forEach((key, value) -> {
+      if (!GroupOptions.isGroup(key)) {
+        renamed.put(
+            key.startsWith(prefix(from)) ? prefix(to) + key.substring(prefix(from).length()) : key,
+            value);
+      }
+    });
     for (Group group : groups()) {
       put(
           renamed,
@@ -107,10 +104,9 @@ record Draft(Table table, List<DataField> fields, Map<String, String> options) {
   Draft without(List<String> columns) {
     Map<String, String> kept = new HashMap<>(options);
     kept.keySet()
-        .removeIf(
-            key ->
-                GroupOptions.isGroup(key)
-                    || columns.stream().anyMatch(column -> key.startsWith(prefix(column))));
+        .removeIf(key ->
+            GroupOptions.isGroup(key)
+                || columns.stream().anyMatch(column -> key.startsWith(prefix(column))));
     for (Group group : groups()) {
       List<String> left = group.columns().stream().filter(c -> !columns.contains(c)).toList();
       if (left.isEmpty()) {

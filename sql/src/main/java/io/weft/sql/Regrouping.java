@@ -28,13 +28,12 @@ final class Regrouping {
           after.groups().stream()
               .filter(g -> g.optionKey().equals(was.optionKey()) && g.columns().containsAll(kept))
               .findAny()
-              .orElseThrow(
-                  () ->
-                      Alterations.refusal(
-                          table,
-                          action,
-                          "the stored columns " + kept + " must stay in it",
-                          "List them all, or drop those that are not needed"));
+              .orElseThrow(() ->
+                  Alterations.refusal(
+                      table,
+                      action,
+                      "the stored columns " + kept + " must stay in it",
+                      "List them all, or drop those that are not needed"));
       for (String column : kept) {
         if (!before.function(column).equals(after.function(column))) {
           throw Alterations.refusal(

@@ -78,12 +78,11 @@ final class StoredChanges {
     from.keySet().stream()
         .filter(key -> !GroupOptions.isGroup(key) && !to.containsKey(key))
         .forEach(key -> changes.add(TableChange.reset(key)));
-    to.forEach(
-        (key, value) -> {
-          if (!GroupOptions.isGroup(key) && !value.equals(from.get(key))) {
-            changes.add(TableChange.set(key, value));
-          }
-        });
+    to.forEach((key, value) -> {
+      if (!GroupOptions.isGroup(key) && !value.equals(from.get(key))) {
+        changes.add(TableChange.set(key, value));
+      }
+    });
   }
 
   /**
@@ -94,15 +93,14 @@ final class StoredChanges {
    */
   private void setGroups(Map<String, String> actual, Map<String, String> to, RowType existing) {
     Map<List<String>, Integer> repeats = new HashMap<>();
-    actual.forEach(
-        (key, value) -> {
-          for (Group group : GroupOptions.groups(Map.of(key, value))) {
-            changes.add(TableChange.reset(key));
-            repeats.put(
-                group.leaders().stream().map(c -> renames.getOrDefault(c, c)).toList(),
-                key.split(",", -1).length - group.leaders().size());
-          }
-        });
+    actual.forEach((key, value) -> {
+      for (Group group : GroupOptions.groups(Map.of(key, value))) {
+        changes.add(TableChange.reset(key));
+        repeats.put(
+            group.leaders().stream().map(c -> renames.getOrDefault(c, c)).toList(),
+            key.split(",", -1).length - group.leaders().size());
+      }
+    });
     for (Group group : GroupOptions.groups(to)) {
       List<String> leaders = new ArrayList<>(group.leaders());
       Integer before = repeats.get(leaders);

@@ -59,23 +59,20 @@ final class WideSchemas {
                 group.optionKey(), table.fullName()));
       }
     }
-    options.forEach(
-        (key, value) -> {
-          if ((Aggregate.isOption(key) || WideLayout.isHiddenOption(key))
-              && !value.equals(table.options().get(key))) {
-            throw new ValidationException(
-                String.format(
-                    "Cannot set '%s' for one statement on %s: what is stored depends on it. Remove the hint.",
-                    key, table.fullName()));
-          }
-        });
+    options.forEach((key, value) -> {
+      if ((Aggregate.isOption(key) || WideLayout.isHiddenOption(key))
+          && !value.equals(table.options().get(key))) {
+        throw new ValidationException(
+            String.format(
+                "Cannot set '%s' for one statement on %s: what is stored depends on it. Remove the hint.",
+                key, table.fullName()));
+      }
+    });
     options.keySet().removeIf(GroupOptions::isGroup);
     List<Column> columns =
         LogicalTypeConversion.toLogicalType(table.rowType()).getFields().stream()
-            .<Column>map(
-                f ->
-                    Column.physical(
-                        f.getName(), TypeConversions.fromLogicalToDataType(f.getType())))
+            .<Column>map(f ->
+                Column.physical(f.getName(), TypeConversions.fromLogicalToDataType(f.getType())))
             .toList();
     return new ResolvedCatalogTable(
         declared.copy(options),

@@ -89,12 +89,10 @@ class BatchedProbesTest {
     assertThat(results)
         .isEqualTo(
             LongStream.range(0, 1000)
-                .mapToObj(
-                    fact ->
-                        "%d %s @%1$d"
-                            .formatted(
-                                fact,
-                                keyOf(fact) == null || keyOf(fact) >= ROWS ? null : keyOf(fact)))
+                .mapToObj(fact ->
+                    "%d %s @%1$d"
+                        .formatted(
+                            fact, keyOf(fact) == null || keyOf(fact) >= ROWS ? null : keyOf(fact)))
                 .toList());
   }
 

@@ -195,10 +195,8 @@ class LookupJoinTest {
     long commit = lake.table("customers").snapshotManager().latestSnapshotId();
     names
         .job()
-        .await(
-            () ->
-                Metrics.ofCache(names.job()).stream()
-                    .allMatch(cache -> cache.get("commit") == commit));
+        .await(() ->
+            Metrics.ofCache(names.job()).stream().allMatch(cache -> cache.get("commit") == commit));
     facts.insert(1L);
     names.await(3);
     names.job().checkpoint();
@@ -225,11 +223,10 @@ class LookupJoinTest {
     var caches = Metrics.ofCache(names.job());
     assertThat(caches)
         .hasSize(3)
-        .allSatisfy(
-            cache ->
-                assertThat(cache.get("numCachedRecords"))
-                    .isPositive()
-                    .isEqualTo(cache.get("hitCount")));
+        .allSatisfy(cache ->
+            assertThat(cache.get("numCachedRecords"))
+                .isPositive()
+                .isEqualTo(cache.get("hitCount")));
     assertThat(caches.stream().mapToLong(cache -> cache.get("numCachedRecords")).sum())
         .isEqualTo(60);
   }

@@ -101,11 +101,10 @@ class LookupTableTest {
     lake.batch().execute("INSERT INTO customers (customer_id, name) VALUES (4, 'Di')");
     changes
         .job()
-        .await(
-            () -> {
-              facts.insert(4);
-              return changes.all().contains("+I[4, Di, 4, null]");
-            });
+        .await(() -> {
+          facts.insert(4);
+          return changes.all().contains("+I[4, Di, 4, null]");
+        });
   }
 
   record Unknown(String nmae) {}

@@ -12,7 +12,9 @@ import org.apache.flink.table.api.ValidationException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Any path or filter gives a table, or an error that quotes it. For more, set {@code -Dweft.fuzz}. */
+/**
+ * Any path or filter gives a table, or an error that quotes it. For more, set {@code -Dweft.fuzz}.
+ */
 class NamesFuzzTest {
   private static final List<String> NOISE =
       List.of(

@@ -148,10 +148,8 @@ class PatientJoinTest {
     List<Integer> expected =
         List.of(live.size(), live.values().stream().mapToInt(order -> order.get(1)).sum());
     sums.job()
-        .await(
-            () ->
-                waiting(sums.job()) == 0
-                    && List.of(total(sums, 1), total(sums, 2)).equals(expected));
+        .await(() ->
+            waiting(sums.job()) == 0 && List.of(total(sums, 1), total(sums, 2)).equals(expected));
     assertThat(sums.all()).noneMatch(change -> change.contains("null"));
     dim.put(unknown, "elsewhere", 0, null);
     live.forEach((n, order) -> orders.delete(n, order.get(0), order.get(1)));
@@ -373,9 +371,8 @@ class PatientJoinTest {
         .hasMessageContaining("has no commits to align with");
     assertThatThrownBy(() -> join.retention(Duration.ofSeconds(1)).apply(keep))
         .hasMessageContaining("Call changes");
-    assertThatThrownBy(
-            () ->
-                join.shuffle().changes(fact -> fact, Types.INT, fact -> RowKind.INSERT).apply(keep))
+    assertThatThrownBy(() ->
+            join.shuffle().changes(fact -> fact, Types.INT, fact -> RowKind.INSERT).apply(keep))
         .hasMessageContaining("Leave shuffle out");
     assertThatThrownBy(() -> join(sql, waits)).hasMessageContaining("Call identifiedBy");
   }

@@ -75,9 +75,8 @@ class SurfaceTest {
       Stream<String> signatures =
           Stream.concat(
               methodsOf(type)
-                  .map(
-                      method ->
-                          method.toGenericString().replace("." + method.getName() + "(", "(")),
+                  .map(method ->
+                      method.toGenericString().replace("." + method.getName() + "(", "(")),
               Stream.of(
                   type.getGenericSuperclass().getTypeName(),
                   Arrays.toString(type.getGenericInterfaces())));

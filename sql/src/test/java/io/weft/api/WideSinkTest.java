@@ -143,10 +143,9 @@ class WideSinkTest {
       orders.insert(1, "a", i % 3 == 2 ? -1 : i);
     }
 
-    job.await(
-        () ->
-            Metrics.of(job, "group.order_ver").stream()
-                .anyMatch(subtask -> subtask.getOrDefault("numRowsIn", 0L) > 2900));
+    job.await(() ->
+        Metrics.of(job, "group.order_ver").stream()
+            .anyMatch(subtask -> subtask.getOrDefault("numRowsIn", 0L) > 2900));
     if (store.equals("paimon")) {
       assertThat(Metrics.of(job, "group.order_ver").get(0).get("bufferBytes")).isBetween(1L, 100L);
     }

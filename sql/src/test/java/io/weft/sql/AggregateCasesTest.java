@@ -18,10 +18,10 @@ class AggregateCasesTest {
 
   private static String ddl(String name, String type, String function, String more) {
     return """
-        CREATE TABLE %s (id INT PRIMARY KEY NOT ENFORCED, seen BOOLEAN, qty %s)
-        WITH ('weft.join' = 'left', 'fields.seen.arrival-group' = 'qty',
-          'fields.qty.aggregate-function' = '%s' %s)
-        """
+    CREATE TABLE %s (id INT PRIMARY KEY NOT ENFORCED, seen BOOLEAN, qty %s)
+    WITH ('weft.join' = 'left', 'fields.seen.arrival-group' = 'qty',
+      'fields.qty.aggregate-function' = '%s' %s)
+    """
         .formatted(name, type, function, more);
   }
 
@@ -155,10 +155,9 @@ class AggregateCasesTest {
             Map.entry("CALL sys.weft_join_query('default.plain', 'spark')", "it is no wide table"),
             Map.entry(
                 "CALL sys.weft_join_query('default.total', 'hive')", "Name one of [flink, spark"))
-        .forEach(
-            (statement, message) ->
-                assertThatThrownBy(() -> sql.execute(statement), statement)
-                    .hasStackTraceContaining(message));
+        .forEach((statement, message) ->
+            assertThatThrownBy(() -> sql.execute(statement), statement)
+                .hasStackTraceContaining(message));
 
     // A replay after such a checkpoint would add rows that are already committed.
     sql.set("execution.checkpointing.mode", "AT_LEAST_ONCE");

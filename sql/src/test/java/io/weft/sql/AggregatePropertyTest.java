@@ -83,24 +83,21 @@ class AggregatePropertyTest {
 
     Map<Wide, Changes> changelogs = new LinkedHashMap<>();
     Job job =
-        run(
-            round -> {
-              if (round == 0) {
-                Session reader = lake.streaming(1);
-                tables.forEach(t -> changelogs.put(t, reader.stream("SELECT * FROM " + t.name)));
-              } else if (round == 2) {
-                lake.compact("uncompacted");
-              }
-            });
-    // A scan under deletion vectors shows a row once a compaction has committed it.
-    job.await(
-        () -> {
-          job.checkpoint();
-          return Stream.of("vectors", "plain")
-              .allMatch(
-                  name ->
-                      lake.table(name).newSnapshotReader().withLevel(0).read().splits().isEmpty());
+        run(round -> {
+          if (round == 0) {
+            Session reader = lake.streaming(1);
+            tables.forEach(t -> changelogs.put(t, reader.stream("SELECT * FROM " + t.name)));
+          } else if (round == 2) {
+            lake.compact("uncompacted");
+          }
         });
+    // A scan under deletion vectors shows a row once a compaction has committed it.
+    job.await(() -> {
+      job.checkpoint();
+      return Stream.of("vectors", "plain")
+          .allMatch(
+              name -> lake.table(name).newSnapshotReader().withLevel(0).read().splits().isEmpty());
+    });
 
     Session stock = lake.session("paimon", RuntimeExecutionMode.BATCH, 1);
     for (Wide table : tables) {
@@ -149,24 +146,20 @@ class AggregatePropertyTest {
   @Test
   void equalsNaiveJoinOnRowStores() {
     Map.of("on_postgres", db.options("on_postgres"), "on_hologres", hologres.options("on_hologres"))
-        .forEach(
-            (name, options) ->
-                create(
-                    new Wide(
-                        name, orders::has, k -> orders.valuesOf(k) + ", " + events.valuesOf(k)),
-                    orders.columns() + ", " + events.columns(),
-                    "'weft.join' = 'left', 'weft.create-table' = 'true', %s, %s, %s"
-                        .formatted(orders.groupOption(), events.groupOptions(), options),
-                    events));
+        .forEach((name, options) ->
+            create(
+                new Wide(name, orders::has, k -> orders.valuesOf(k) + ", " + events.valuesOf(k)),
+                orders.columns() + ", " + events.columns(),
+                "'weft.join' = 'left', 'weft.create-table' = 'true', %s, %s, %s"
+                    .formatted(orders.groupOption(), events.groupOptions(), options),
+                events));
     run(round -> {}).cancel();
     tables.forEach(table -> check(table, lake.batch().rows("SELECT * FROM " + table.name)));
 
     hologres.release("3.1.0");
-    assertThatThrownBy(
-            () ->
-                lake.batch()
-                    .execute(
-                        "INSERT INTO on_hologres (id, orders_val, orders_ver) VALUES (1, 'a', 1)"))
+    assertThatThrownBy(() ->
+            lake.batch()
+                .execute("INSERT INTO on_hologres (id, orders_val, orders_ver) VALUES (1, 'a', 1)"))
         .hasStackTraceContaining("an aggregate function needs Hologres 3.2.0, and this is 3.1.0");
   }
 

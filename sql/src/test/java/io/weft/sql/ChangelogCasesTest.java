@@ -78,9 +78,8 @@ class ChangelogCasesTest {
             "as a changelog with 'scan.bounded.watermark' = '1'",
             "SELECT * FROM t /*+ OPTIONS('consumer-id' = 'c') */",
             "Set 'consumer.expiration-time' on the table")
-        .forEach(
-            (statement, message) ->
-                assertThatThrownBy(() -> sql.execute(statement)).hasStackTraceContaining(message));
+        .forEach((statement, message) ->
+            assertThatThrownBy(() -> sql.execute(statement)).hasStackTraceContaining(message));
   }
 
   @Test
@@ -136,14 +135,13 @@ class ChangelogCasesTest {
             "summed", "'merge-engine' = 'aggregation', 'fields.a.aggregate-function' = 'sum'",
             "wide", "'weft.join' = 'left', 'fields.v.sequence-group' = 'a'");
     Session sql = lake.streaming(1);
-    tables.forEach(
-        (name, options) ->
-            sql.execute(
-                """
-                CREATE TABLE %s (id INT PRIMARY KEY NOT ENFORCED, a INT, v INT)
-                WITH ('weft.changelog' = 'true', 'bucket' = '1', 'write-only' = 'true', %s)
-                """
-                    .formatted(name, options)));
+    tables.forEach((name, options) ->
+        sql.execute(
+            """
+            CREATE TABLE %s (id INT PRIMARY KEY NOT ENFORCED, a INT, v INT)
+            WITH ('weft.changelog' = 'true', 'bucket' = '1', 'write-only' = 'true', %s)
+            """
+                .formatted(name, options)));
     Script rows = sql.script("src", "id INT, a INT, v INT", Script.Mode.INSERTS);
     Job writer =
         sql.start(

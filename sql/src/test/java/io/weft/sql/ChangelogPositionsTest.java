@@ -156,10 +156,9 @@ class ChangelogPositionsTest {
     Changes changes =
         lake.streaming(1).stream(
             IntStream.range(0, starts.size())
-                .mapToObj(
-                    i ->
-                        values(starts.get(i) + ", 'consumer-id' = 'c" + i + "'")
-                            .replace("SELECT", "SELECT " + i + ","))
+                .mapToObj(i ->
+                    values(starts.get(i) + ", 'consumer-id' = 'c" + i + "'")
+                        .replace("SELECT", "SELECT " + i + ","))
                 .collect(Collectors.joining(" UNION ALL ")));
     changes.job().await(() -> table.consumerManager().listAllIds().size() == starts.size());
     write(1, 4);
@@ -221,11 +220,10 @@ class ChangelogPositionsTest {
     guarded.await(3);
     guarded
         .job()
-        .await(
-            () -> {
-              guarded.job().checkpoint();
-              return table.consumerManager().minNextSnapshot().orElseThrow() == 2;
-            });
+        .await(() -> {
+          guarded.job().checkpoint();
+          return table.consumerManager().minNextSnapshot().orElseThrow() == 2;
+        });
     guarded.job().cancel();
     write(1, 3);
     write(1, 4);

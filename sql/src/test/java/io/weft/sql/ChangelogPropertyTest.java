@@ -114,15 +114,14 @@ class ChangelogPropertyTest {
     Awaitility.await()
         .pollDelay(Duration.ZERO)
         .atMost(Duration.ofMinutes(1))
-        .untilAsserted(
-            () -> {
-              changes.job().await(() -> true);
-              List<String> fold = changes.fold().stream().sorted().toList();
-              if (!fold.equals(expected)) {
-                assertThat(differing(fold, expected)).as("round %d", round).isEmpty();
-                assertThat(fold).hasSameSizeAs(expected);
-              }
-            });
+        .untilAsserted(() -> {
+          changes.job().await(() -> true);
+          List<String> fold = changes.fold().stream().sorted().toList();
+          if (!fold.equals(expected)) {
+            assertThat(differing(fold, expected)).as("round %d", round).isEmpty();
+            assertThat(fold).hasSameSizeAs(expected);
+          }
+        });
   }
 
   private static List<String> differing(List<String> fold, List<String> table) {

@@ -136,9 +136,9 @@ class JoinPropertyTest {
   static String ddl(String join, List<RandomStream> streams, String options) {
     // The small buffer makes several flushes per checkpoint.
     return """
-        CREATE TABLE t_%s (id INT PRIMARY KEY NOT ENFORCED, %s)
-        WITH ('weft.join' = '%s', 'weft.sink.buffer-size' = '2 kb', %s, %s)
-        """
+    CREATE TABLE t_%s (id INT PRIMARY KEY NOT ENFORCED, %s)
+    WITH ('weft.join' = '%s', 'weft.sink.buffer-size' = '2 kb', %s, %s)
+    """
         .formatted(
             join,
             streams.stream().map(RandomStream::columns).collect(joining(", ")),

@@ -41,10 +41,9 @@ class LookupAnswersTest {
     Session session = allTypes(cache);
     List<String> joins =
         List.of("s", "c", "small", "big", "t", "day_", "x", "b", "flag", "tags", "r").stream()
-            .map(
-                column ->
-                    "SELECT '%1$s', f.id, d.id FROM facts f JOIN dim %%1$s d ON f.%1$s = d.%1$s"
-                        .formatted(column))
+            .map(column ->
+                "SELECT '%1$s', f.id, d.id FROM facts f JOIN dim %%1$s d ON f.%1$s = d.%1$s"
+                    .formatted(column))
             .toList();
 
     assertSameAsRegularJoin(session, joins);
@@ -72,10 +71,9 @@ class LookupAnswersTest {
                 "d.r.b = 'x'",
                 "d.id IN (1, 3) AND d.day_ >= DATE '2020-01-01'")
             .stream()
-            .map(
-                filter ->
-                    "SELECT '%s', f.id, d.r.a FROM facts f JOIN dim %%1$s d ON f.id = d.id AND (%s)"
-                        .formatted(filter.replace("'", ""), filter))
+            .map(filter ->
+                "SELECT '%s', f.id, d.r.a FROM facts f JOIN dim %%1$s d ON f.id = d.id AND (%s)"
+                    .formatted(filter.replace("'", ""), filter))
             .toList();
 
     assertSameAsRegularJoin(session, joins);

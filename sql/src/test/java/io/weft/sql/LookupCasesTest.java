@@ -256,10 +256,10 @@ class LookupCasesTest {
 
   private static String withRetries(String more) {
     return """
-        SELECT /*+ LOOKUP('table' = 'd', 'retry-predicate' = 'lookup_miss',
-          'retry-strategy' = 'fixed_delay', 'fixed-delay' = '20 ms', 'max-attempts' = '3000'%s) */ d.name
-        FROM facts f LEFT JOIN dim FOR SYSTEM_TIME AS OF f.pt d ON f.k = d.id
-        """
+    SELECT /*+ LOOKUP('table' = 'd', 'retry-predicate' = 'lookup_miss',
+      'retry-strategy' = 'fixed_delay', 'fixed-delay' = '20 ms', 'max-attempts' = '3000'%s) */ d.name
+    FROM facts f LEFT JOIN dim FOR SYSTEM_TIME AS OF f.pt d ON f.k = d.id
+    """
         .formatted(more);
   }
 

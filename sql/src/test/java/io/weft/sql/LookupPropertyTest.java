@@ -41,11 +41,11 @@ class LookupPropertyTest {
   record Branch(int number, boolean byId, int bound, String cache, boolean shuffle) {
     String sql() {
       return """
-          SELECT /*+ LOOKUP('table' = 'd', 'shuffle' = '%s') */
-            f.round_, %d, f.k, d.id, d.score + CHAR_LENGTH(d.padding)
-          FROM facts f LEFT JOIN dim /*+ OPTIONS(%s) */ FOR SYSTEM_TIME AS OF f.pt d
-          ON f.k = d.%s AND d.score < %d
-          """
+      SELECT /*+ LOOKUP('table' = 'd', 'shuffle' = '%s') */
+        f.round_, %d, f.k, d.id, d.score + CHAR_LENGTH(d.padding)
+      FROM facts f LEFT JOIN dim /*+ OPTIONS(%s) */ FOR SYSTEM_TIME AS OF f.pt d
+      ON f.k = d.%s AND d.score < %d
+      """
           .formatted(shuffle, number, cache, byId ? "id" : "grp", bound);
     }
 
@@ -80,14 +80,13 @@ class LookupPropertyTest {
     Job writer = writing.start("INSERT INTO dim SELECT * FROM changes");
     List<Branch> branches =
         IntStream.range(0, 2 * CACHES.size())
-            .mapToObj(
-                n ->
-                    new Branch(
-                        n,
-                        n % 2 == 0,
-                        50 + 8 * n + random.nextInt(8),
-                        CACHES.get(n / 2),
-                        random.nextBoolean()))
+            .mapToObj(n ->
+                new Branch(
+                    n,
+                    n % 2 == 0,
+                    50 + 8 * n + random.nextInt(8),
+                    CACHES.get(n / 2),
+                    random.nextBoolean()))
             .toList();
     Session reading = lake.streaming(2);
     Script facts =
@@ -127,14 +126,13 @@ class LookupPropertyTest {
     IntStream.range(0, PROBES).forEach(key -> facts.insert(round, key));
     joined
         .job()
-        .await(
-            () ->
-                joined.rows().stream()
-                        .filter(row -> row.getField(0).equals(round))
-                        .map(row -> List.of(row.getField(1), row.getField(2)))
-                        .distinct()
-                        .count()
-                    == (long) branches * PROBES);
+        .await(() ->
+            joined.rows().stream()
+                    .filter(row -> row.getField(0).equals(round))
+                    .map(row -> List.of(row.getField(1), row.getField(2)))
+                    .distinct()
+                    .count()
+                == (long) branches * PROBES);
     return joined.rows().stream()
         .filter(row -> row.getField(0).equals(round))
         .map(row -> Changes.values(row).replaceFirst("^\\d+, ", ""))

@@ -84,10 +84,12 @@ class LookupResourcesTest {
         .execute(
             """
             CREATE TEMPORARY TABLE ids (id BIGINT) WITH ('connector' = 'datagen', 'rows-per-second' = '1000000', 'number-of-rows' = '20000',
-              'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '20000')""",
+              'fields.id.kind' = 'sequence', 'fields.id.start' = '1', 'fields.id.end' = '20000')\
+            """,
             """
             CREATE TABLE dim (id BIGINT PRIMARY KEY NOT ENFORCED, text STRING) WITH ('bucket' = '1',
-              'weft.cache' = 'full', 'weft.cache.memory' = '4 mb', 'weft.cache.dir' = '%s')"""
+              'weft.cache' = 'full', 'weft.cache.memory' = '4 mb', 'weft.cache.dir' = '%s')\
+            """
                 .formatted(spill),
             "INSERT INTO dim SELECT id, RPAD(CAST(MOD(id, 2) AS STRING), 500, '.') FROM ids");
     Session session =
@@ -99,7 +101,8 @@ class LookupResourcesTest {
         session.stream(
             """
             SELECT LEFT(d.text, 1), COUNT(*), SUM(d.id)
-            FROM facts f JOIN dim FOR SYSTEM_TIME AS OF f.pt d ON f.k = d.id GROUP BY LEFT(d.text, 1)""");
+            FROM facts f JOIN dim FOR SYSTEM_TIME AS OF f.pt d ON f.k = d.id GROUP BY LEFT(d.text, 1)\
+            """);
 
     facts.insert(1L).insert(30_000L).insert(10_000L).insert(19_999L);
     totals.await(4);

@@ -199,10 +199,9 @@ class OperationsTest {
                 "Cannot use option 'scan.tag-name'",
             "INSERT INTO wide /*+ OPTIONS('weft.sink.backfill' = 'true') */ VALUES (1, 'a', 1, 1, 1)",
                 "Cannot use 'weft.sink.backfill' = 'true'")
-        .forEach(
-            (statement, message) ->
-                assertThatThrownBy(() -> lake.batch().execute(statement))
-                    .hasStackTraceContaining(message));
+        .forEach((statement, message) ->
+            assertThatThrownBy(() -> lake.batch().execute(statement))
+                .hasStackTraceContaining(message));
   }
 
   @Test
@@ -233,9 +232,8 @@ class OperationsTest {
             "Write 'key = value'",
             "'default.days', 'id=1'",
             "[id] are not all partition columns")
-        .forEach(
-            (arguments, message) ->
-                assertThatThrownBy(() -> lake.batch().call("sys.weft_purge(" + arguments + ")"))
-                    .hasStackTraceContaining(message));
+        .forEach((arguments, message) ->
+            assertThatThrownBy(() -> lake.batch().call("sys.weft_purge(" + arguments + ")"))
+                .hasStackTraceContaining(message));
   }
 }

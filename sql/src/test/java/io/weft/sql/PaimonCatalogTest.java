@@ -125,14 +125,13 @@ class PaimonCatalogTest {
   }
 
   private void commitUntilRecords(Job job, long records) {
-    job.await(
-        () -> {
-          job.commit();
-          return lake.table("sums")
-              .latestSnapshot()
-              .filter(s -> s.totalRecordCount() >= records)
-              .isPresent();
-        });
+    job.await(() -> {
+      job.commit();
+      return lake.table("sums")
+          .latestSnapshot()
+          .filter(s -> s.totalRecordCount() >= records)
+          .isPresent();
+    });
   }
 
   @Test

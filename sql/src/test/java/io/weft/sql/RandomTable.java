@@ -135,14 +135,13 @@ final class RandomTable implements AutoCloseable {
     List<String> rows = new ArrayList<>();
     read.newRead()
         .createReader(read.newScan().plan())
-        .forEachRemaining(
-            row -> {
-              Integer a = row.isNullAt(2) ? null : row.getInt(2);
-              Object b = row.isNullAt(3) ? null : row.getString(3);
-              if ((a == null || a != 3) && !(wide && row.isNullAt(4))) {
-                rows.add("%s, %s, %s, %s, %s".formatted(name, row.getInt(1), row.getInt(0), a, b));
-              }
-            });
+        .forEachRemaining(row -> {
+          Integer a = row.isNullAt(2) ? null : row.getInt(2);
+          Object b = row.isNullAt(3) ? null : row.getString(3);
+          if ((a == null || a != 3) && !(wide && row.isNullAt(4))) {
+            rows.add("%s, %s, %s, %s, %s".formatted(name, row.getInt(1), row.getInt(0), a, b));
+          }
+        });
     return rows;
   }
 

@@ -65,13 +65,11 @@ class RepeatedSumsTest {
   }
 
   private static void assertFailsForGood(Job job) {
-    assertThatThrownBy(
-            () ->
-                job.await(
-                    () -> {
-                      job.checkpoint();
-                      return false;
-                    }))
+    assertThatThrownBy(() ->
+            job.await(() -> {
+              job.checkpoint();
+              return false;
+            }))
         .hasStackTraceContaining(REFUSAL);
     assertThat(job.restarts()).isZero();
   }

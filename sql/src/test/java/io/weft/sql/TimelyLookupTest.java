@@ -131,10 +131,9 @@ class TimelyLookupTest {
     Changes joined = sql.stream(join(retry, "'lookup.max-retries' = '3'", "f.k = d.id"));
     joined
         .job()
-        .await(
-            () ->
-                Metrics.ofCache(joined.job()).stream()
-                    .anyMatch(cache -> cache.getOrDefault("hitCount", 0L) > 0));
+        .await(() ->
+            Metrics.ofCache(joined.job()).stream()
+                .anyMatch(cache -> cache.getOrDefault("hitCount", 0L) > 0));
 
     dim.put(2, "Rome");
 
@@ -194,11 +193,9 @@ class TimelyLookupTest {
         .hasStackTraceContaining("Set 'table.exec.async-lookup.timeout' to at least 185 s");
     assertThat(sql.set("table.exec.async-lookup.timeout", "4 min").tables().explainSql(longWait))
         .contains("async=[");
-    assertThatThrownBy(
-            () ->
-                sql.tables()
-                    .explainSql(
-                        join("'capacity' = '10'", "'weft.read-latest' = 'true'", "f.k = d.id")))
+    assertThatThrownBy(() ->
+            sql.tables()
+                .explainSql(join("'capacity' = '10'", "'weft.read-latest' = 'true'", "f.k = d.id")))
         .hasStackTraceContaining("with no change feed");
   }
 }

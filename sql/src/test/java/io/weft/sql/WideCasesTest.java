@@ -31,15 +31,15 @@ class WideCasesTest {
 
   static String wide(String options) {
     return """
-        CREATE TABLE wide (
-          id INT PRIMARY KEY NOT ENFORCED,
-          status STRING, order_ver BIGINT, amount INT, pay_ver BIGINT
-        ) WITH (
-          'weft.join' = 'left',
-          'fields.order_ver.sequence-group' = 'status',
-          'fields.pay_ver.sequence-group' = 'amount'
-          %s)
-        """
+    CREATE TABLE wide (
+      id INT PRIMARY KEY NOT ENFORCED,
+      status STRING, order_ver BIGINT, amount INT, pay_ver BIGINT
+    ) WITH (
+      'weft.join' = 'left',
+      'fields.order_ver.sequence-group' = 'status',
+      'fields.pay_ver.sequence-group' = 'amount'
+      %s)
+    """
         .formatted(options.isEmpty() ? "" : ", " + options);
   }
 

@@ -113,11 +113,10 @@ class WideDeclarationTest {
         .forEach((statement, message) -> refuses(sql, statement, message));
 
     Session streaming = lake.streaming(1);
-    assertThatThrownBy(
-            () ->
-                streaming.explain(
-                    "INSERT INTO wide (id, status, order_ver) VALUES (1, 'a', 1)",
-                    "INSERT INTO wide /*+ OPTIONS('write-only' = 'true') */ (id, amount, pay_ver) VALUES (1, 7, 1)"))
+    assertThatThrownBy(() ->
+            streaming.explain(
+                "INSERT INTO wide (id, status, order_ver) VALUES (1, 'a', 1)",
+                "INSERT INTO wide /*+ OPTIONS('write-only' = 'true') */ (id, amount, pay_ver) VALUES (1, 7, 1)"))
         .hasMessageContaining("with two values of 'write-only'");
   }
 

@@ -99,10 +99,9 @@ class WideLimitsTest {
 
     assertThatThrownBy(() -> sql.execute(INSERT_TEXTS))
         .hasStackTraceContaining("to default.t: it must fit in 'write-buffer-size'");
-    assertThatThrownBy(
-            () ->
-                sql.execute(
-                    "INSERT INTO t /*+ OPTIONS('weft.sink.buffer-size' = '2 gb') */ (id, other) VALUES ('a', 1)"))
+    assertThatThrownBy(() ->
+            sql.execute(
+                "INSERT INTO t /*+ OPTIONS('weft.sink.buffer-size' = '2 gb') */ (id, other) VALUES ('a', 1)"))
         .hasStackTraceContaining("Use at most");
   }
 

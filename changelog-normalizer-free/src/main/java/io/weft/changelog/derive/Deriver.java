@@ -187,12 +187,11 @@ final class Deriver implements TableHistory.Changes, AutoCloseable {
   /** Passes on this reader's rows, each while its key is the current one. */
   private void readOwn(List<TableFeed.Part> parts, RowSink sink) throws IOException {
     for (TableFeed.Part part : parts) {
-      part.read(
-          row -> {
-            if (turnTo(row)) {
-              sink.accept(row);
-            }
-          });
+      part.read(row -> {
+        if (turnTo(row)) {
+          sink.accept(row);
+        }
+      });
     }
   }
 

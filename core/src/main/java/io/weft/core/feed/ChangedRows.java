@@ -66,16 +66,15 @@ public final class ChangedRows {
   private void read(Delta.Keys delta, int batchKeys, ChangeSink sink) throws IOException {
     delta
         .keys()
-        .read(
-            row -> {
-              identity.encode(row, key);
-              if (!pending.containsKey(key)) {
-                pending.put(key.copy(), keyColumns.encode(row).copy());
-              }
-              if (pending.size() >= batchKeys) {
-                flush(delta.commit(), sink);
-              }
-            });
+        .read(row -> {
+          identity.encode(row, key);
+          if (!pending.containsKey(key)) {
+            pending.put(key.copy(), keyColumns.encode(row).copy());
+          }
+          if (pending.size() >= batchKeys) {
+            flush(delta.commit(), sink);
+          }
+        });
     flush(delta.commit(), sink);
   }
 

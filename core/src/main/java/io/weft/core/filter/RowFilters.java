@@ -46,9 +46,8 @@ public final class RowFilters {
     for (Relation relation : Relation.values()) {
       if (relation.function.equals(function) && operands.size() == 2) {
         return compare(operands.get(0), relation, operands.get(1))
-            .or(
-                () ->
-                    relation.swapped().flatMap(r -> compare(operands.get(1), r, operands.get(0))));
+            .or(() ->
+                relation.swapped().flatMap(r -> compare(operands.get(1), r, operands.get(0))));
       }
     }
     return Optional.empty();

@@ -85,13 +85,12 @@ public enum Aggregate {
     return Arrays.stream(values())
         .filter(function -> function.toString().equals(value))
         .findAny()
-        .orElseThrow(
-            () ->
-                WideTable.invalid(
-                    table,
-                    "'%s' = '%s' is none of %s, whose results do not depend on order or batching"
-                        .formatted(optionKey(column), value, Arrays.toString(values())),
-                    "Use one of them, or write the result of a GROUP BY into an arrival group"));
+        .orElseThrow(() ->
+            WideTable.invalid(
+                table,
+                "'%s' = '%s' is none of %s, whose results do not depend on order or batching"
+                    .formatted(optionKey(column), value, Arrays.toString(values())),
+                "Use one of them, or write the result of a GROUP BY into an arrival group"));
   }
 
   private void check(String table, String column, LogicalType type) {

@@ -104,13 +104,11 @@ public abstract class TableFeedContract {
       var range = buckets == null ? Buckets.Range.ALL : new Buckets.Range(own, own);
       try (TableFeed.Cursor cursor = feed.open(range)) {
         for (TableFeed.Part part : cursor.snapshot().parts()) {
-          part.read(
-              row -> {
-                if (buckets == null
-                    || buckets.newFunction(buckets.columns()).applyAsInt(row) == own) {
-                  ids.add(row.getLong(0));
-                }
-              });
+          part.read(row -> {
+            if (buckets == null || buckets.newFunction(buckets.columns()).applyAsInt(row) == own) {
+              ids.add(row.getLong(0));
+            }
+          });
         }
       }
     }

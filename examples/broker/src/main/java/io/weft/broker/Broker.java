@@ -39,11 +39,10 @@ final class Broker implements AutoCloseable {
         "Weft", () -> Utils.closeQuietly(() -> Utils.delete(directory.toFile()), "files"));
     // Kafka's threads would keep the process alive after a failure.
     Thread.currentThread()
-        .setUncaughtExceptionHandler(
-            (_, failure) -> {
-              System.err.println("The Kafka broker failed: " + failure);
-              System.exit(1);
-            });
+        .setUncaughtExceptionHandler((_, failure) -> {
+          System.err.println("The Kafka broker failed: " + failure);
+          System.exit(1);
+        });
     serve(directory);
     System.exit(0);
   }

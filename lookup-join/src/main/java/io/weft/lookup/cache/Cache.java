@@ -107,11 +107,10 @@ public final class Cache {
       if (rows != null) {
         return rows.isDone() && !rows.isCompletedExceptionally()
             ? rows
-            : rows.exceptionallyCompose(
-                failure ->
-                    ExceptionUtils.stripCompletionException(failure) instanceof StoreReads.Closed
-                        ? fetch(probe)
-                        : CompletableFuture.failedFuture(failure));
+            : rows.exceptionallyCompose(failure ->
+                ExceptionUtils.stripCompletionException(failure) instanceof StoreReads.Closed
+                    ? fetch(probe)
+                    : CompletableFuture.failedFuture(failure));
       }
       try {
         List<RowData> local = asked.find(probe.key(), Objects.requireNonNull(probe.values()));

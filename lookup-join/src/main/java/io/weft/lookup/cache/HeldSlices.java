@@ -108,12 +108,11 @@ final class HeldSlices implements AutoCloseable {
   private TableFeed.Part only(Predicate<Key> wanted, TableFeed.Part part) {
     return rows -> {
       Function<RowData, Key> sliceOfRow = cut.newFunction(spec.layout().keyColumns());
-      part.read(
-          row -> {
-            if (wanted.test(sliceOfRow.apply(row))) {
-              rows.accept(row);
-            }
-          });
+      part.read(row -> {
+        if (wanted.test(sliceOfRow.apply(row))) {
+          rows.accept(row);
+        }
+      });
     };
   }
 
@@ -175,22 +174,21 @@ final class HeldSlices implements AutoCloseable {
 
   /** Commits the slices one after another, and lets go of those that must be loaded again. */
   void show() {
-    slices.forEach(
-        (id, slice) -> {
-          if (slice.staging != null && !slice.spoiled) {
-            slice.staging = null;
-            try {
-              slice.store.commit();
-              slice.rows = slice.store.rows();
-              slice.spoiled = slice.store.isWorn();
-            } catch (IOException | RuntimeException e) {
-              spoil(slice, e);
-            }
-          }
-          if (slice.spoiled) {
-            drop(id, slice);
-          }
-        });
+    slices.forEach((id, slice) -> {
+      if (slice.staging != null && !slice.spoiled) {
+        slice.staging = null;
+        try {
+          slice.store.commit();
+          slice.rows = slice.store.rows();
+          slice.spoiled = slice.store.isWorn();
+        } catch (IOException | RuntimeException e) {
+          spoil(slice, e);
+        }
+      }
+      if (slice.spoiled) {
+        drop(id, slice);
+      }
+    });
   }
 
   private void spoil(Slice slice, Exception cause) {
@@ -213,12 +211,11 @@ final class HeldSlices implements AutoCloseable {
 
   /** Lets go of the slices that were last used at this time or before. */
   void evict(long millis) {
-    slices.forEach(
-        (id, slice) -> {
-          if (slice.usedMillis <= millis) {
-            drop(id, slice);
-          }
-        });
+    slices.forEach((id, slice) -> {
+      if (slice.usedMillis <= millis) {
+        drop(id, slice);
+      }
+    });
   }
 
   private void drop(Key id, Slice slice) {

@@ -160,19 +160,18 @@ final class PartialCache implements Tier {
   private CompletableFuture<List<RowData>> fetch(Probe probe, Epoch asked) {
     CompletableFuture<Entry> shared = cache.get(probe);
     boolean atHand = shared.isDone();
-    return shared.thenCompose(
-        entry -> {
-          // A miss that was at hand is an earlier lookup's, and may have had its time.
-          boolean accepted =
-              asked.accepts(probe.key(), entry)
-                  && (!atHand || isKept(entry) || !retention.cacheMisses());
-          if (!accepted || !isKept(entry)) {
-            cache.asMap().remove(probe, shared);
-          } else {
-            addShortcut(entry);
-          }
-          return accepted ? CompletableFuture.completedFuture(rowsOf(entry)) : fetch(probe, asked);
-        });
+    return shared.thenCompose(entry -> {
+      // A miss that was at hand is an earlier lookup's, and may have had its time.
+      boolean accepted =
+          asked.accepts(probe.key(), entry)
+              && (!atHand || isKept(entry) || !retention.cacheMisses());
+      if (!accepted || !isKept(entry)) {
+        cache.asMap().remove(probe, shared);
+      } else {
+        addShortcut(entry);
+      }
+      return accepted ? CompletableFuture.completedFuture(rowsOf(entry)) : fetch(probe, asked);
+    });
   }
 
   private CompletableFuture<Entry> load(Probe probe) {
@@ -182,16 +181,15 @@ final class PartialCache implements Tier {
     var _ =
         reads
             .read(probe)
-            .whenComplete(
-                (answer, failure) -> {
-                  if (failure != null) {
-                    loaded.completeExceptionally(failure);
-                    return;
-                  }
-                  Entry entry = new Entry(probe.key(), answer, before, clock.millis());
-                  makeRoom(weigh(probe, entry));
-                  loaded.complete(entry);
-                });
+            .whenComplete((answer, failure) -> {
+              if (failure != null) {
+                loaded.completeExceptionally(failure);
+                return;
+              }
+              Entry entry = new Entry(probe.key(), answer, before, clock.millis());
+              makeRoom(weigh(probe, entry));
+              loaded.complete(entry);
+            });
     return loaded;
   }
 

@@ -134,11 +134,10 @@ final class StoreReads implements AutoCloseable {
 
     private void read(Map<Key, Backlog.Request> batch) throws IOException {
       List<RowData> keys = new ArrayList<>(batch.size());
-      batch.forEach(
-          (asked, request) -> {
-            request.rows = new Answer.Builder(asked);
-            keys.add(request.values);
-          });
+      batch.forEach((asked, request) -> {
+        request.rows = new Answer.Builder(asked);
+        keys.add(request.values);
+      });
       if (session == null) {
         session = spec.reader().open(spec.layout().keyColumns());
       }

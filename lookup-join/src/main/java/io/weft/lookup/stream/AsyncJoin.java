@@ -35,14 +35,13 @@ public final class AsyncJoin<F, O> extends RichAsyncFunction<F, O> {
     var _ =
         joiner
             .findTimely(fact, Long.MIN_VALUE, TimelyLookup.JUST_NOW)
-            .whenComplete(
-                (matches, failure) -> {
-                  if (failure == null) {
-                    out.complete(new Results(fact, matches));
-                  } else {
-                    out.completeExceptionally(ExceptionUtils.stripCompletionException(failure));
-                  }
-                });
+            .whenComplete((matches, failure) -> {
+              if (failure == null) {
+                out.complete(new Results(fact, matches));
+              } else {
+                out.completeExceptionally(ExceptionUtils.stripCompletionException(failure));
+              }
+            });
   }
 
   @Override

@@ -20,11 +20,10 @@ public final class ClickHouseFactory extends UncheckedFactory {
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
-    return Refusal.orElse(
-        () -> {
-          throw new ValidationException(
-              "Cannot read %s: '%s' only writes. Query the table in ClickHouse."
-                  .formatted(context.getObjectIdentifier().asSummaryString(), factoryIdentifier()));
-        });
+    return Refusal.orElse(() -> {
+      throw new ValidationException(
+          "Cannot read %s: '%s' only writes. Query the table in ClickHouse."
+              .formatted(context.getObjectIdentifier().asSummaryString(), factoryIdentifier()));
+    });
   }
 }

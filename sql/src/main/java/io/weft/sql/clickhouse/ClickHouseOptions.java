@@ -172,9 +172,8 @@ final class ClickHouseOptions {
           "write http://host:port and no more, for each shard. The rest goes in 'table-name', 'username' and 'password'.");
     }
     return urls.stream()
-        .map(
-            url ->
-                new Server(url, options.get(USERNAME), options.get(PASSWORD), options.get(TIMEOUT)))
+        .map(url ->
+            new Server(url, options.get(USERNAME), options.get(PASSWORD), options.get(TIMEOUT)))
         .toList();
   }
 

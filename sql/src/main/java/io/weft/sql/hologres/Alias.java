@@ -90,12 +90,9 @@ record Alias(List<String> names, @Nullable String target, Function<String, List<
     return choices.stream()
         .filter(choice -> plain(choice.value()).equals(plain(value)))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new Unfit(
-                    "the value is not one of "
-                        + choices.stream().map(Choice::value).toList()
-                        + "."))
+        .orElseThrow(() ->
+            new Unfit(
+                "the value is not one of " + choices.stream().map(Choice::value).toList() + "."))
         .means();
   }
 

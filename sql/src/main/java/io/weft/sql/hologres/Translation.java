@@ -108,10 +108,9 @@ public record Translation(String table, List<String> columns, List<String> key) 
   private Setting require(Settings settings, String target, String name) {
     return settings
         .get(target)
-        .orElseThrow(
-            () ->
-                new ValidationException(
-                    "Cannot use " + table + " without the option '" + name + "'. Set it."));
+        .orElseThrow(() ->
+            new ValidationException(
+                "Cannot use " + table + " without the option '" + name + "'. Set it."));
   }
 
   /** A check that lets equal values through is a sequence group of all the other columns. */

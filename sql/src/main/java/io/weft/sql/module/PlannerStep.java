@@ -21,11 +21,8 @@ enum PlannerStep {
 
   boolean isRunning() {
     return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames.anyMatch(
-                    frame ->
-                        frame.getMethodName().equals(method)
-                            && frame.getClassName().endsWith(type)));
+        .walk(frames ->
+            frames.anyMatch(frame ->
+                frame.getMethodName().equals(method) && frame.getClassName().endsWith(type)));
   }
 }

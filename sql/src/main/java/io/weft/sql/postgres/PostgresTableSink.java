@@ -188,16 +188,14 @@ final class PostgresTableSink
     String id = store.table() + " " + new TreeMap<>(options);
     return SharedWriter.find(patches.getExecutionEnvironment(), id)
         .<DataStreamSink<?>>map(writer -> writer.add(patches, store.table().name(), options))
-        .orElseGet(
-            () ->
-                SharedWriter.start(
-                    patches,
-                    id,
-                    options,
-                    all ->
-                        uids.give(
-                            all,
-                            DirectWriter.write(all, store.table(), store, declared.options()))));
+        .orElseGet(() ->
+            SharedWriter.start(
+                patches,
+                id,
+                options,
+                all ->
+                    uids.give(
+                        all, DirectWriter.write(all, store.table(), store, declared.options()))));
   }
 
   @Override

@@ -154,20 +154,19 @@ class ClickHouseTest {
     Script ids = session.script("ids", "id BIGINT", Script.Mode.INSERTS);
     LongStream.range(0, 400).forEach(i -> ids.insert(i / 2));
     ids.end();
-    strategies.forEach(
-        s ->
-            session.execute(
-                one.ddl(
-                    "`" + s + "`",
-                    "id BIGINT, name STRING",
-                    "table-name",
-                    "t",
-                    "url",
-                    bothUrls(),
-                    GUARANTEE,
-                    AT_LEAST_ONCE,
-                    "sink.partition-strategy",
-                    s)));
+    strategies.forEach(s ->
+        session.execute(
+            one.ddl(
+                "`" + s + "`",
+                "id BIGINT, name STRING",
+                "table-name",
+                "t",
+                "url",
+                bothUrls(),
+                GUARANTEE,
+                AT_LEAST_ONCE,
+                "sink.partition-strategy",
+                s)));
     session
         .start(
             strategies.stream()

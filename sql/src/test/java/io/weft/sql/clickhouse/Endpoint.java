@@ -49,11 +49,10 @@ public interface Endpoint {
     Awaitility.await()
         .pollDelay(Duration.ZERO)
         .atMost(Duration.ofMinutes(1))
-        .until(
-            () -> {
-              run("OPTIMIZE TABLE " + table + " FINAL");
-              return run(done).equals(List.of("1"));
-            });
+        .until(() -> {
+          run("OPTIMIZE TABLE " + table + " FINAL");
+          return run(done).equals(List.of("1"));
+        });
   }
 
   default void create(String table, String definition) {

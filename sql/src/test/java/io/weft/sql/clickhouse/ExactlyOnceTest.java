@@ -228,17 +228,15 @@ class ExactlyOnceTest {
     Session session =
         lake.streaming(1).execute(front.ddl("t", "id BIGINT", "sink.buffer-flush.max-rows", "1"));
     Script ids = session.script("ids", "id BIGINT", Script.Mode.INSERTS);
-    assertThatThrownBy(
-            () ->
-                session.explain(
-                    "INSERT INTO t /*+ OPTIONS('sink.parallelism' = '2') */ SELECT * FROM ids"))
+    assertThatThrownBy(() ->
+            session.explain(
+                "INSERT INTO t /*+ OPTIONS('sink.parallelism' = '2') */ SELECT * FROM ids"))
         .hasStackTraceContaining("it remembers 16 inserted blocks, but needs 32 at parallelism 2")
         .hasStackTraceContaining(
             "ALTER TABLE `default`.`t` MODIFY SETTING non_replicated_deduplication_window = 512");
-    assertThatThrownBy(
-            () ->
-                session.explain(
-                    "INSERT INTO t /*+ OPTIONS('table-name' = 'parted') */ SELECT * FROM ids"))
+    assertThatThrownBy(() ->
+            session.explain(
+                "INSERT INTO t /*+ OPTIONS('table-name' = 'parted') */ SELECT * FROM ids"))
         .hasStackTraceContaining("but needs 1600 at parallelism 1");
 
     LongStream.range(0, 9).forEach(ids::insert);

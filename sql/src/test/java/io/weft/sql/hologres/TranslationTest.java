@@ -132,10 +132,9 @@ class TranslationTest {
 
   @Test
   void aRecordsOwnFieldsAreRefused() {
-    assertThatThrownBy(
-            () ->
-                new Translation("t", List.of("hg_binlog_lsn"), List.of())
-                    .start(Map.of(), OWN, ZoneOffset.UTC))
+    assertThatThrownBy(() ->
+            new Translation("t", List.of("hg_binlog_lsn"), List.of())
+                .start(Map.of(), OWN, ZoneOffset.UTC))
         .hasMessageStartingWith("Cannot read column `hg_binlog_lsn` of t");
   }
 

@@ -150,7 +150,8 @@ class LookupSnippetsTest {
     String both =
         """
         changes.map(Row::toString).union(
-            binary.map(row -> row.getLong(0) + " " + row.getDecimal(1, 12, 2)))""";
+            binary.map(row -> row.getLong(0) + " " + row.getDecimal(1, 12, 2)))\
+        """;
     DataStream<?> rows = (DataStream<?>) page.java("Changelog.of", context(sql, null), both);
 
     assertThat(rows.executeAndCollect(2))

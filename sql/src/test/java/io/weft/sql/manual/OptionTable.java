@@ -29,14 +29,13 @@ final class OptionTable {
 
   static String of(List<Entry> entries) {
     return entries.stream()
-        .map(
-            entry ->
-                "| `%s` | %s | %s | %s |\n"
-                    .formatted(
-                        entry.option().key(),
-                        values(entry.type()),
-                        shown(entry.option().defaultValue()),
-                        meaning(entry.option())))
+        .map(entry ->
+            "| `%s` | %s | %s | %s |\n"
+                .formatted(
+                    entry.option().key(),
+                    values(entry.type()),
+                    shown(entry.option().defaultValue()),
+                    meaning(entry.option())))
         .collect(
             Collectors.joining(
                 "", "| Option | Values | Default | Meaning |\n|---|---|---|---|\n", ""));

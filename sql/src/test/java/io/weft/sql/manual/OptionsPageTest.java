@@ -74,12 +74,11 @@ class OptionsPageTest {
   private static String generate(String page) {
     return TABLE
         .matcher(page)
-        .replaceAll(
-            table -> {
-              List<Entry> entries =
-                  sources(table.group(1)).flatMap(source -> entries(source, page)).toList();
-              return Matcher.quoteReplacement(table.group(1) + "\n" + OptionTable.of(entries));
-            });
+        .replaceAll(table -> {
+          List<Entry> entries =
+              sources(table.group(1)).flatMap(source -> entries(source, page)).toList();
+          return Matcher.quoteReplacement(table.group(1) + "\n" + OptionTable.of(entries));
+        });
   }
 
   private static Stream<String> sources(String text) {
@@ -117,12 +116,11 @@ class OptionsPageTest {
   private static Stream<Entry> declaredIn(Class<?> owner) {
     return Stream.of(owner.getDeclaredFields())
         .filter(field -> field.getType() == ConfigOption.class)
-        .map(
-            field ->
-                new Entry(
-                    (ConfigOption<?>) valueOf(field),
-                    (Class<?>)
-                        ((ParameterizedType) field.getGenericType()).getActualTypeArguments()[0]));
+        .map(field ->
+            new Entry(
+                (ConfigOption<?>) valueOf(field),
+                (Class<?>)
+                    ((ParameterizedType) field.getGenericType()).getActualTypeArguments()[0]));
   }
 
   private static Object valueOf(Field constant) {

@@ -89,12 +89,8 @@ record Page(String name, String text) {
     return HEADING
         .matcher(prose())
         .results()
-        .map(
-            m ->
-                m.group(1)
-                    .toLowerCase(Locale.ROOT)
-                    .replaceAll("(?U)[^\\w -]", "")
-                    .replace(' ', '-'))
+        .map(m ->
+            m.group(1).toLowerCase(Locale.ROOT).replaceAll("(?U)[^\\w -]", "").replace(' ', '-'))
         .toList();
   }
 

@@ -47,12 +47,11 @@ class PagesTest {
   @Test
   void everyRelativeLinkResolves() throws IOException {
     assertThat(Page.all())
-        .flatMap(
-            page ->
-                page.links().stream()
-                    .filter(link -> !link.startsWith("https://") && !resolves(page, link))
-                    .map(link -> page.name() + ": " + link)
-                    .toList())
+        .flatMap(page ->
+            page.links().stream()
+                .filter(link -> !link.startsWith("https://") && !resolves(page, link))
+                .map(link -> page.name() + ": " + link)
+                .toList())
         .isEmpty();
   }
 

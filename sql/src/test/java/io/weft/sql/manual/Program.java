@@ -73,27 +73,27 @@ public abstract class Program {
 
   private static String source(String name, String members, String statements, String result) {
     return """
-      package io.weft.sql.manual;
+    package io.weft.sql.manual;
 
-      import static org.apache.flink.table.api.Expressions.*;
+    import static org.apache.flink.table.api.Expressions.*;
 
-      import io.weft.api.*;
-      import java.util.List;
-      import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-      import org.apache.flink.streaming.api.datastream.DataStream;
-      import org.apache.flink.table.api.Table;
-      import org.apache.flink.table.data.RowData;
-      import org.apache.flink.types.*;
+    import io.weft.api.*;
+    import java.util.List;
+    import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+    import org.apache.flink.streaming.api.datastream.DataStream;
+    import org.apache.flink.table.api.Table;
+    import org.apache.flink.table.data.RowData;
+    import org.apache.flink.types.*;
 
-      public final class %s extends Program {
+    public final class %s extends Program {
+      %s
+      @Override
+      Object evaluate() throws Exception {
         %s
-        @Override
-        Object evaluate() throws Exception {
-          %s
-          return %s;
-        }
+        return %s;
       }
-      """
+    }
+    """
         .formatted(name, members, statements, result);
   }
 

@@ -187,7 +187,8 @@ class FileDimensionTest {
     String query =
         """
         SELECT k, c, d.name FROM (SELECT *, PROCTIME() pt FROM (VALUES ('Zoë', 'Köln'), ('Bo', 'Lyon')) AS v (k, c)) f
-        JOIN dim FOR SYSTEM_TIME AS OF f.pt d ON d.name = f.k AND d.city = f.c""";
+        JOIN dim FOR SYSTEM_TIME AS OF f.pt d ON d.name = f.k AND d.city = f.c\
+        """;
 
     save("a", ("\uFEFF" + first + "\r\n").getBytes(UTF_8));
     save("b", ("\uFEFF" + second).getBytes(UTF_8));
@@ -224,10 +225,9 @@ class FileDimensionTest {
     prober.job().cancel();
 
     save("b", "csv", "0 twin DE");
-    assertThatThrownBy(
-            () ->
-                sql.rows(
-                    "SELECT d.name FROM (SELECT k, PROCTIME() pt FROM (VALUES 0, 1) AS v (k)) f JOIN dim FOR SYSTEM_TIME AS OF f.pt d ON d.id = f.k"))
+    assertThatThrownBy(() ->
+            sql.rows(
+                "SELECT d.name FROM (SELECT k, PROCTIME() pt FROM (VALUES 0, 1) AS v (k)) f JOIN dim FOR SYSTEM_TIME AS OF f.pt d ON d.id = f.k"))
         .hasStackTraceContaining("several rows with one value of its primary key [id]");
   }
 }

@@ -38,7 +38,8 @@ class IcebergTest {
                 """
                 CREATE TEMPORARY TABLE dim (id INT, name STRING, country STRING) WITH (
                   'connector' = 'iceberg', 'catalog-name' = 'ice', 'catalog-database' = 'shop', 'catalog-table' = 'people', %s,
-                  'weft.cache' = 'full', 'weft.refresh-interval' = '100 ms')"""
+                  'weft.cache' = 'full', 'weft.refresh-interval' = '100 ms')\
+                """
                     .formatted(warehouse));
     Prober prober =
         Prober.leftJoin(

@@ -63,12 +63,11 @@ class MariaDbPortsTest {
     public void commit(List<Person> changes) throws SQLException {
       Stream<String> statements =
           changes.stream()
-              .map(
-                  person ->
-                      person.name() == null
-                          ? "DELETE FROM people WHERE id = " + person.id()
-                          : "REPLACE people VALUES (%d, '%s', '%s')"
-                              .formatted(person.id(), person.name(), person.country()));
+              .map(person ->
+                  person.name() == null
+                      ? "DELETE FROM people WHERE id = " + person.id()
+                      : "REPLACE people VALUES (%d, '%s', '%s')"
+                          .formatted(person.id(), person.name(), person.country()));
       MARIA.server.execute(
           Stream.of(Stream.of("BEGIN"), statements, Stream.of("COMMIT"))
               .flatMap(each -> each)

@@ -60,12 +60,11 @@ class MariaDbTest {
     prober.await(7, "null");
     prober.job().cancel();
     Awaitility.await()
-        .untilAsserted(
-            () ->
-                assertThat(
-                        MARIA.server.execute(
-                            "SELECT count(*) FROM information_schema.processlist WHERE db = 'shop'"))
-                    .isEqualTo("1"));
+        .untilAsserted(() ->
+            assertThat(
+                    MARIA.server.execute(
+                        "SELECT count(*) FROM information_schema.processlist WHERE db = 'shop'"))
+                .isEqualTo("1"));
   }
 
   @ParameterizedTest
@@ -114,7 +113,8 @@ class MariaDbTest {
         sql.stream(
             """
             SELECT /*+ LOOKUP('table' = 'd', 'output-mode' = 'allow_unordered') */ f.k, d.name FROM facts f
-            LEFT JOIN dim FOR SYSTEM_TIME AS OF f.pt d ON d.id = f.k AND d.country = 'US'""");
+            LEFT JOIN dim FOR SYSTEM_TIME AS OF f.pt d ON d.id = f.k AND d.country = 'US'\
+            """);
     facts.insert(1).insert(9);
     joined.job().await(() -> joined.rows().size() == 1);
     MARIA.server.execute("INSERT INTO dim VALUES (1, 'late', 'US')");

@@ -71,7 +71,8 @@ class ModuleTest {
                 "LOAD MODULE weft",
                 """
                 CREATE TABLE wide (id INT PRIMARY KEY NOT ENFORCED, a INT, b INT) WITH ('bucket' = '1', 'weft.join' = 'inner',
-                  'fields.a.sequence-group' = '', 'fields.b.sequence-group' = '')""",
+                  'fields.a.sequence-group' = '', 'fields.b.sequence-group' = '')\
+                """,
                 "INSERT INTO wide VALUES (1, 10, 20), (2, 30, CAST(NULL AS INT))",
                 "CREATE TABLE twin LIKE wide");
 
@@ -92,7 +93,8 @@ class ModuleTest {
                 """
                 CREATE TEMPORARY TABLE dim (id INT PRIMARY KEY NOT ENFORCED, v STRING, w STRING) WITH (%s, 'driver' = 'org.postgresql.Driver',
                   'sink.buffer-flush.max-rows' = '0', 'sink.buffer-flush.interval' = '1 s', 'sink.max-retries' = '3', 'scan.fetch-size' = '0',
-                  'lookup.cache.max-rows' = '10', 'lookup.cache.ttl' = '1 min', 'weft.max-staleness' = '1 min')"""
+                  'lookup.cache.max-rows' = '10', 'lookup.cache.ttl' = '1 min', 'weft.max-staleness' = '1 min')\
+                """
                     .formatted(jdbc("dim")),
                 "INSERT INTO dim (id, v) VALUES (1, 'a')",
                 "INSERT INTO dim (id, w) VALUES (1, 'b')");
@@ -178,7 +180,8 @@ class ModuleTest {
                 "LOAD MODULE weft",
                 """
                 CREATE TEMPORARY TABLE made (id INT, v INT) WITH ('connector' = 'datagen', 'number-of-rows' = '2',
-                  'fields.v.min' = '5', 'fields.v.max' = '5', 'weft.cache' = 'full')""");
+                  'fields.v.min' = '5', 'fields.v.max' = '5', 'weft.cache' = 'full')\
+                """);
 
     assertThat(sql.rows("SELECT v FROM made")).containsExactly("5", "5");
   }
@@ -206,15 +209,14 @@ class ModuleTest {
             jdbc("dim").replace("?", "?password=s3cr3t&")
                     + ", 'weft.cache' = 'none', 'sink.parallel' = '1'",
                 "Did you mean 'sink.parallelism'?")
-        .forEach(
-            (options, reason) -> {
-              sql.execute(
-                  "DROP TEMPORARY TABLE IF EXISTS dim",
-                  "CREATE TEMPORARY TABLE dim (id INT, v STRING) WITH (%s)".formatted(options));
-              Throwable refusal =
-                  catchThrowable(() -> sql.tables().explainSql(LOOKUP.formatted("dim")));
-              assertThat(refusal).as(options).hasStackTraceContaining(reason);
-              assertThat(ExceptionUtils.stringifyException(refusal)).doesNotContain("s3cr3t");
-            });
+        .forEach((options, reason) -> {
+          sql.execute(
+              "DROP TEMPORARY TABLE IF EXISTS dim",
+              "CREATE TEMPORARY TABLE dim (id INT, v STRING) WITH (%s)".formatted(options));
+          Throwable refusal =
+              catchThrowable(() -> sql.tables().explainSql(LOOKUP.formatted("dim")));
+          assertThat(refusal).as(options).hasStackTraceContaining(reason);
+          assertThat(ExceptionUtils.stringifyException(refusal)).doesNotContain("s3cr3t");
+        });
   }
 }

@@ -34,19 +34,17 @@ class FollowLogTest {
         "CREATE PUBLICATION dim FOR TABLE dim");
     List<Prober> probers =
         Stream.of("full", "partial")
-            .map(
-                cache ->
-                    session(
-                        "id BIGINT PRIMARY KEY NOT ENFORCED, country STRING, story STRING",
-                        db.options("dim") + ", 'weft.cache' = '" + cache + "'"))
-            .map(
-                session ->
-                    Prober.leftJoin(
-                        session,
-                        "STRING",
-                        "d.id, CHAR_LENGTH(d.story)",
-                        "dim",
-                        "f.k = d.country AND d.id < 10"))
+            .map(cache ->
+                session(
+                    "id BIGINT PRIMARY KEY NOT ENFORCED, country STRING, story STRING",
+                    db.options("dim") + ", 'weft.cache' = '" + cache + "'"))
+            .map(session ->
+                Prober.leftJoin(
+                    session,
+                    "STRING",
+                    "d.id, CHAR_LENGTH(d.story)",
+                    "dim",
+                    "f.k = d.country AND d.id < 10"))
             .toList();
     probers.forEach(prober -> assertThat(prober.probe("DE")).containsExactly("8, 5"));
 
@@ -73,23 +71,21 @@ class FollowLogTest {
     String hologres =
         "'connector' = 'weft-hologres', 'endpoint' = '127.0.0.1:%d', 'dbname' = 'postgres', 'tablename' = 'dim'"
             .formatted(db.port());
-    assertThatThrownBy(
-            () ->
-                Prober.leftJoin(
-                    session("id INT PRIMARY KEY NOT ENFORCED", hologres),
-                    "INT",
-                    "d.id",
-                    "dim",
-                    "f.k = d.id"))
+    assertThatThrownBy(() ->
+            Prober.leftJoin(
+                session("id INT PRIMARY KEY NOT ENFORCED", hologres),
+                "INT",
+                "d.id",
+                "dim",
+                "f.k = d.id"))
         .hasStackTraceContaining(
             "Cannot use option 'weft.follow-log' on lake.default.dim: only 'weft-postgres' has it.");
     assertThatThrownBy(
             () -> lake.batch().execute("CREATE TABLE p (id INT) WITH ('weft.follow-log' = 'true')"))
         .hasStackTraceContaining("only 'weft-postgres' has it.");
-    assertThatThrownBy(
-            () ->
-                Prober.leftJoin(
-                    session("id INT", db.options("dim")), "INT", "d.id", "dim", "f.k = d.id"))
+    assertThatThrownBy(() ->
+            Prober.leftJoin(
+                session("id INT", db.options("dim")), "INT", "d.id", "dim", "f.k = d.id"))
         .hasStackTraceContaining("a cache finds a changed row by its primary key. Declare one.");
   }
 }

@@ -203,10 +203,10 @@ class PlainTableTest {
         lake.streaming(8)
             .execute(
                 """
-        CREATE TEMPORARY TABLE t (dt DATE, region STRING, id INT, a INT, av INT, bv INT, PRIMARY KEY (id, dt, region) NOT ENFORCED)
-        PARTITIONED BY (dt, region)
-        WITH (%s, 'weft.create-table' = 'true', 'weft.join' = 'inner', 'fields.av.sequence-group' = 'a', 'fields.bv.sequence-group' = '')
-        """
+                CREATE TEMPORARY TABLE t (dt DATE, region STRING, id INT, a INT, av INT, bv INT, PRIMARY KEY (id, dt, region) NOT ENFORCED)
+                PARTITIONED BY (dt, region)
+                WITH (%s, 'weft.create-table' = 'true', 'weft.join' = 'inner', 'fields.av.sequence-group' = 'a', 'fields.bv.sequence-group' = '')
+                """
                     .formatted(db.options("t")));
     Script rows =
         sql.script("src", "dt DATE, region STRING, id INT, a INT, av INT, bv INT", Mode.INSERTS);

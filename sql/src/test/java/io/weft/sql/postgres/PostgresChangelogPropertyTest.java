@@ -90,11 +90,10 @@ class PostgresChangelogPropertyTest {
   private void writeUntil(Changes changes, Callable<Boolean> done) {
     changes
         .job()
-        .await(
-            () -> {
-              write();
-              return done.call();
-            });
+        .await(() -> {
+          write();
+          return done.call();
+        });
   }
 
   /** One transaction, on keys all over the table. */

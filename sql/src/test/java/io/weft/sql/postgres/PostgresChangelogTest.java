@@ -115,11 +115,10 @@ class PostgresChangelogTest {
             + db.value("SELECT pg_current_wal_insert_lsn()")
             + "'";
     kept.job()
-        .await(
-            () -> {
-              kept.job().checkpoint();
-              return db.slots(moved).contains("t");
-            });
+        .await(() -> {
+          kept.job().checkpoint();
+          return db.slots(moved).contains("t");
+        });
     Stream.of(kept, dropped, temporary).forEach(changes -> changes.job().cancel());
     Awaitility.await().until(() -> db.slots("slot_name").equals(List.of("kept")));
   }
@@ -173,10 +172,9 @@ class PostgresChangelogTest {
                 "such as 16/B374D848.",
             "'scan.startup.lsn' = '0/1'", "Set 'scan.startup.mode' = 'specific-offset' too.",
             "'scan.incremental.snapshot.chunk.size' = '0'", "Use at least 1.")
-        .forEach(
-            (options, message) ->
-                assertThatThrownBy(
-                        () -> session.stream("SELECT * FROM t /*+ OPTIONS(" + options + ") */"))
-                    .hasStackTraceContaining(message));
+        .forEach((options, message) ->
+            assertThatThrownBy(
+                    () -> session.stream("SELECT * FROM t /*+ OPTIONS(" + options + ") */"))
+                .hasStackTraceContaining(message));
   }
 }

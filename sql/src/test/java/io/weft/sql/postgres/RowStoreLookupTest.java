@@ -94,12 +94,11 @@ class RowStoreLookupTest {
                 """)
             .job();
 
-    job.await(
-        () ->
-            Metrics.ofCache(job).stream()
-                    .mapToLong(subtask -> subtask.getOrDefault("missCount", 0L))
-                    .sum()
-                > 60_000);
+    job.await(() ->
+        Metrics.ofCache(job).stream()
+                .mapToLong(subtask -> subtask.getOrDefault("missCount", 0L))
+                .sum()
+            > 60_000);
 
     Map<String, Long> cache = Metrics.ofCache(job).get(0);
     assertThat(cache.get("memoryBytes")).isBetween(1L, 4L << 20);

@@ -152,10 +152,9 @@ class RowStoreTypesTest {
             String.join(
                 " UNION ALL ",
                 all.stream()
-                    .map(
-                        filter ->
-                            "SELECT %d, f.id FROM facts f JOIN %s d ON f.id = d.id AND (%s)"
-                                .formatted(all.indexOf(filter), dim, filter))
+                    .map(filter ->
+                        "SELECT %d, f.id FROM facts f JOIN %s d ON f.id = d.id AND (%s)"
+                            .formatted(all.indexOf(filter), dim, filter))
                     .toList());
 
     assertThat(session.rows(union.apply("dim FOR SYSTEM_TIME AS OF f.pt")))
@@ -171,10 +170,9 @@ class RowStoreTypesTest {
             String.join(
                 " UNION ALL ",
                 conditions.stream()
-                    .map(
-                        on ->
-                            "SELECT '%1$s', f.id, d.id FROM facts f JOIN dim %2$s d ON %1$s"
-                                .formatted(on, time))
+                    .map(on ->
+                        "SELECT '%1$s', f.id, d.id FROM facts f JOIN dim %2$s d ON %1$s"
+                            .formatted(on, time))
                     .toList());
     List<String> expected = session.rows(union.apply(""));
     assertThat(expected).hasSizeGreaterThan(conditions.size());

@@ -175,10 +175,9 @@ class StartTest {
     assertThat(changes.await(2000)).hasSize(2000).endsWith("+I[2000, b]");
     changes.job().cancel();
     assertThat(sql.explain(copy)).contains("LookupJoin").doesNotContain(SECRET);
-    assertThatThrownBy(
-            () ->
-                sql.execute(
-                    "INSERT INTO t /*+ OPTIONS('properties.sslmode' = 'disable') */ VALUES (1, 'b')"))
+    assertThatThrownBy(() ->
+            sql.execute(
+                "INSERT INTO t /*+ OPTIONS('properties.sslmode' = 'disable') */ VALUES (1, 'b')"))
         .hasStackTraceContaining("pg_hba.conf rejects connection");
     db.execute("ALTER ROLE " + role + " PASSWORD 'another'");
     assertThat(

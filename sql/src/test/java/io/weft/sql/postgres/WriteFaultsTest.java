@@ -107,10 +107,9 @@ class WriteFaultsTest {
       Awaitility.await().during(Duration.ofMillis(300)).until(() -> !checkpoint.isDone());
 
       gate.commit();
-      job.await(
-          () ->
-              db.value("SELECT status FROM wide WHERE id = 0").equals("b")
-                  && db.value(waiting).equals("1"));
+      job.await(() ->
+          db.value("SELECT status FROM wide WHERE id = 0").equals("b")
+              && db.value(waiting).equals("1"));
       other.createStatement().execute("UPDATE wide SET amount = 0 WHERE id = 1");
       other.commit();
       checkpoint.get(1, TimeUnit.MINUTES);

@@ -57,11 +57,10 @@ public final class Cities {
   /** Commits rows. Only Paimon takes a watermark. */
   public Cities put(List<Integer> ids, String city, int kind, Long watermark) {
     if (db != null) {
-      ids.forEach(
-          id ->
-              db.execute(
-                  "INSERT INTO dim VALUES (%d, '%s', %d, %1$d) ON CONFLICT (id) DO UPDATE SET city = excluded.city"
-                      .formatted(id, city, kind)));
+      ids.forEach(id ->
+          db.execute(
+              "INSERT INTO dim VALUES (%d, '%s', %d, %1$d) ON CONFLICT (id) DO UPDATE SET city = excluded.city"
+                  .formatted(id, city, kind)));
       return this;
     }
     StreamWriteBuilder builder =

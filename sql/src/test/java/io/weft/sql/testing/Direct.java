@@ -25,15 +25,14 @@ public record Direct(Lake lake, String name) {
     ReadBuilder read = table.newReadBuilder().withReadType(table.rowType().project(columns));
     List<String> rows = new ArrayList<>();
     try (RecordReader<InternalRow> reader = read.newRead().createReader(read.newScan().plan())) {
-      reader.forEachRemaining(
-          row -> {
-            StringJoiner text = new StringJoiner(", ");
-            for (int i = 0; i < columns.length; i++) {
-              var getter = InternalRow.createFieldGetter(read.readType().getTypeAt(i), i);
-              text.add(String.valueOf(getter.getFieldOrNull(row)));
-            }
-            rows.add(text.toString());
-          });
+      reader.forEachRemaining(row -> {
+        StringJoiner text = new StringJoiner(", ");
+        for (int i = 0; i < columns.length; i++) {
+          var getter = InternalRow.createFieldGetter(read.readType().getTypeAt(i), i);
+          text.add(String.valueOf(getter.getFieldOrNull(row)));
+        }
+        rows.add(text.toString());
+      });
     }
     return rows.stream().sorted().toList();
   }

@@ -1,9 +1,9 @@
 package io.weft.sql.testing;
 
-import java.util.concurrent.CompletableFuture;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.JobID;
@@ -28,13 +28,12 @@ public final class Job {
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(10))
         .atMost(Duration.ofMinutes(1))
-        .until(
-            () -> {
-              if (hasEnded()) {
-                awaitEnd();
-              }
-              return condition.call();
-            });
+        .until(() -> {
+          if (hasEnded()) {
+            awaitEnd();
+          }
+          return condition.call();
+        });
   }
 
   /** Waits until the job has read all that the scripts hold, and has committed it. */
@@ -51,7 +50,12 @@ public final class Job {
   public void checkpoint() {
     // A trigger gets no answer if the job ends meanwhile.
     CompletableFuture<Boolean> ended = Cluster.FLINK.requestJobResult(id).thenApply(_ -> false);
-    await(() -> Cluster.FLINK.triggerCheckpoint(id).handle((_, e) -> e == null).applyToEither(ended, taken -> taken).join());
+    await(() ->
+        Cluster.FLINK
+            .triggerCheckpoint(id)
+            .handle((_, e) -> e == null)
+            .applyToEither(ended, taken -> taken)
+            .join());
   }
 
   /** Stops the job and returns the path of its savepoint. */
@@ -65,10 +69,9 @@ public final class Job {
   public void awaitEnd() {
     result()
         .getSerializedThrowable()
-        .ifPresent(
-            e -> {
-              throw new CompletionException(e.deserializeError(Job.class.getClassLoader()));
-            });
+        .ifPresent(e -> {
+          throw new CompletionException(e.deserializeError(Job.class.getClassLoader()));
+        });
   }
 
   public AccessExecutionGraph graph() {

@@ -43,14 +43,13 @@ public final class Metrics implements MetricReporter, MetricReporterFactory {
   public static List<Map<String, Long>> of(Job job, String group) {
     String id = job.graph().getJobID().toString();
     Map<String, Map<String, Long>> subtasks = new TreeMap<>();
-    LIVE.forEach(
-        (metric, name) -> {
-          if (name.job.equals(id) && name.identifier.endsWith("." + group + "." + name.metric)) {
-            subtasks
-                .computeIfAbsent(name.subtask, _ -> new TreeMap<>())
-                .put(name.metric, valueOf(metric));
-          }
-        });
+    LIVE.forEach((metric, name) -> {
+      if (name.job.equals(id) && name.identifier.endsWith("." + group + "." + name.metric)) {
+        subtasks
+            .computeIfAbsent(name.subtask, _ -> new TreeMap<>())
+            .put(name.metric, valueOf(metric));
+      }
+    });
     return List.copyOf(subtasks.values());
   }
 
@@ -61,25 +60,23 @@ public final class Metrics implements MetricReporter, MetricReporterFactory {
   public static Set<String> registeredByWeft(Job job) {
     String id = job.graph().getJobID().toString();
     Set<String> found = new TreeSet<>();
-    LIVE.forEach(
-        (metric, name) -> {
-          if (name.job.equals(id) && name.byWeft) {
-            String path =
-                (name.scope + "." + name.metric).replace("taskmanager.job.task.operator.", "");
-            found.add((metric instanceof Counter ? "Counter " : "Gauge ") + path);
-          }
-        });
+    LIVE.forEach((metric, name) -> {
+      if (name.job.equals(id) && name.byWeft) {
+        String path =
+            (name.scope + "." + name.metric).replace("taskmanager.job.task.operator.", "");
+        found.add((metric instanceof Counter ? "Counter " : "Gauge ") + path);
+      }
+    });
     return found;
   }
 
   private static boolean isCalledByWeft() {
     return StackWalker.getInstance()
-        .walk(
-            frames ->
-                frames
-                    .map(StackWalker.StackFrame::getClassName)
-                    .dropWhile(PLUMBING.asMatchPredicate())
-                    .findFirst())
+        .walk(frames ->
+            frames
+                .map(StackWalker.StackFrame::getClassName)
+                .dropWhile(PLUMBING.asMatchPredicate())
+                .findFirst())
         .orElseThrow()
         .startsWith("io.weft.");
   }

@@ -68,15 +68,12 @@ public final class RandomStream {
   public String historyInto(String wide) {
     return "INSERT INTO %s (id, %s_val, %s_ver) VALUES ".formatted(wide, name, name)
         + table.entrySet().stream()
-            .map(
-                row ->
-                    "(%d, CAST(%s AS STRING), %d)"
-                        .formatted(
-                            row.getKey(),
-                            row.getValue().value == null
-                                ? "NULL"
-                                : "'" + row.getValue().value + "'",
-                            row.getValue().version))
+            .map(row ->
+                "(%d, CAST(%s AS STRING), %d)"
+                    .formatted(
+                        row.getKey(),
+                        row.getValue().value == null ? "NULL" : "'" + row.getValue().value + "'",
+                        row.getValue().version))
             .collect(Collectors.joining(", "));
   }
 

@@ -14,11 +14,10 @@ public final class Results {
   public static void await(Job job, Callable<List<String>> rows, String... expected)
       throws Exception {
     try {
-      job.await(
-          () -> {
-            job.commit();
-            return rows.call().equals(List.of(expected));
-          });
+      job.await(() -> {
+        job.commit();
+        return rows.call().equals(List.of(expected));
+      });
     } catch (ConditionTimeoutException e) {
       assertThat(rows.call()).containsExactly(expected);
       throw e;

@@ -208,10 +208,8 @@ class CompiledPlanTest {
     db.execute("SELECT pg_reload_conf()");
     Awaitility.await()
         .pollDelay(Duration.ZERO)
-        .untilAsserted(
-            () ->
-                assertThatThrownBy(
-                        () -> DriverManager.getConnection(db.url(), role, "wrong").close())
-                    .hasMessageContaining("password authentication failed"));
+        .untilAsserted(() ->
+            assertThatThrownBy(() -> DriverManager.getConnection(db.url(), role, "wrong").close())
+                .hasMessageContaining("password authentication failed"));
   }
 }

@@ -109,10 +109,9 @@ public final class ForeignQuery implements Serializable {
   /** For rows of just these columns. */
   List<RowData.FieldGetter> getters(List<Integer> columns) {
     return IntStream.range(0, columns.size())
-        .mapToObj(
-            at ->
-                RowData.createFieldGetter(
-                    fields.get(columns.get(at)).declared().getType().copy(true), at))
+        .mapToObj(at ->
+            RowData.createFieldGetter(
+                fields.get(columns.get(at)).declared().getType().copy(true), at))
         .toList();
   }
 }

@@ -33,14 +33,13 @@ final class Partitions {
 
   private static boolean mayPass(RowTest test, ForeignTable table, Map<String, String> partition) {
     try {
-      return test.passes(
-          at -> {
-            String column = table.partitionKey().get(at);
-            String text = partition.get(column);
-            return text == null
-                ? null
-                : parse(text, table.type().getTypeAt(table.type().getFieldIndex(column)));
-          });
+      return test.passes(at -> {
+        String column = table.partitionKey().get(at);
+        String text = partition.get(column);
+        return text == null
+            ? null
+            : parse(text, table.type().getTypeAt(table.type().getFieldIndex(column)));
+      });
     } catch (IOException | NumberFormatException | DateTimeException e) {
       // The rows themselves will tell.
       return true;

@@ -48,10 +48,9 @@ final class SafeFilters {
     }
     if (filter instanceof RowFilter.Comparison comparison) {
       return column(comparison, table)
-          .flatMap(
-              column ->
-                  literal(comparison, column.getOutputDataType())
-                      .map(literal -> call(comparison.relation().function, column, literal)));
+          .flatMap(column ->
+              literal(comparison, column.getOutputDataType())
+                  .map(literal -> call(comparison.relation().function, column, literal)));
     }
     return Optional.empty();
   }

@@ -133,20 +133,18 @@ public final class Link implements AutoCloseable {
   public <T> T transaction(Call<T> work) throws SQLException {
     connection.setAutoCommit(false);
     try {
-      return call(
-          () -> {
-            T result = work.run();
-            connection.setAutoCommit(true);
-            return result;
-          });
+      return call(() -> {
+        T result = work.run();
+        connection.setAutoCommit(true);
+        return result;
+      });
     } catch (SQLException e) {
       try {
-        call(
-            () -> {
-              connection.rollback();
-              connection.setAutoCommit(true);
-              return true;
-            });
+        call(() -> {
+          connection.rollback();
+          connection.setAutoCommit(true);
+          return true;
+        });
       } catch (SQLException lost) {
         e.addSuppressed(lost);
         close();
@@ -157,11 +155,10 @@ public final class Link implements AutoCloseable {
 
   /** Commits the open transaction, if there is one. Each statement is then its own again. */
   public void endTransaction() throws SQLException {
-    call(
-        () -> {
-          connection.setAutoCommit(true);
-          return true;
-        });
+    call(() -> {
+      connection.setAutoCommit(true);
+      return true;
+    });
   }
 
   @Override

@@ -77,11 +77,10 @@ public final class Database implements BeforeEachCallback, AfterEachCallback {
             .pollDelay(Duration.ZERO)
             .pollInSameThread()
             .ignoreException(IllegalStateException.class)
-            .untilAsserted(
-                () -> {
-                  slots("CASE WHEN NOT temporary THEN pg_drop_replication_slot(slot_name) END");
-                  assertThat(slots("slot_name")).as("slots left").isEmpty();
-                });
+            .untilAsserted(() -> {
+              slots("CASE WHEN NOT temporary THEN pg_drop_replication_slot(slot_name) END");
+              assertThat(slots("slot_name")).as("slots left").isEmpty();
+            });
         execute("DROP SCHEMA " + schema + " CASCADE");
       } finally {
         own.close();

@@ -98,14 +98,13 @@ class LimitsTest {
       assertThat(db.rows("SELECT 1 FROM pg_stat_activity WHERE state = 'idle in transaction'"))
           .isEmpty();
 
-      assertThatThrownBy(
-              () ->
-                  session.read(
-                      List.of(GenericRowData.of(1)),
-                      null,
-                      row -> {
-                        throw new IOException("Enough.");
-                      }))
+      assertThatThrownBy(() ->
+              session.read(
+                  List.of(GenericRowData.of(1)),
+                  null,
+                  row -> {
+                    throw new IOException("Enough.");
+                  }))
           .hasMessage("Enough.");
     }
   }
@@ -145,12 +144,11 @@ class LimitsTest {
 
     assertThat(db.rows("SELECT v, n FROM t, statements"))
         .containsExactly("(1,1),(0,0), 1", "(2,2),(0,0), 1");
-    assertThatThrownBy(
-            () ->
-                Plain.of(db.server(), "id INT NOT NULL, many ARRAY<STRING>")
-                    .query()
-                    .keyReader()
-                    .open(List.of(0)))
+    assertThatThrownBy(() ->
+            Plain.of(db.server(), "id INT NOT NULL, many ARRAY<STRING>")
+                .query()
+                .keyReader()
+                .open(List.of(0)))
         .hasMessageContaining("column `many` is box[], but declared as ARRAY<STRING>");
   }
 }

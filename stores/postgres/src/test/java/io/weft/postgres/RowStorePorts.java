@@ -89,9 +89,8 @@ public abstract class RowStorePorts {
     protected List<String> stored() throws Exception {
       try (Link link = server().connect()) {
         return link.query("SELECT id, ver, a, seen, b FROM " + name().quoted()).stream()
-            .map(
-                row ->
-                    row.stream().map(value -> value.isEmpty() ? null : value).toList().toString())
+            .map(row ->
+                row.stream().map(value -> value.isEmpty() ? null : value).toList().toString())
             .toList();
       }
     }

@@ -72,11 +72,10 @@ public record Layout(
     Column column =
         table
             .column(name)
-            .orElseThrow(
-                () ->
-                    table.refusal(
-                        "it has no column `%s` that takes values. It has %s.",
-                        name, table.columns().stream().map(Column::name).toList()));
+            .orElseThrow(() ->
+                table.refusal(
+                    "it has no column `%s` that takes values. It has %s.",
+                    name, table.columns().stream().map(Column::name).toList()));
     if (name.equals(table.engine().sign())) {
       throw table.refusal(
           "its sign `%s` comes from each change's kind. Leave it out of the insert.", name);

@@ -77,9 +77,8 @@ public final class Link implements AutoCloseable {
     List<List<String>> rows =
         answer
             .lines()
-            .map(
-                line ->
-                    Stream.of(line.split("\t", -1)).map(v -> Sql.unquote("'" + v + "'")).toList())
+            .map(line ->
+                Stream.of(line.split("\t", -1)).map(v -> Sql.unquote("'" + v + "'")).toList())
             .toList();
     if (rows.stream().anyMatch(row -> row.size() != expressions.length)) {
       throw new IOException(

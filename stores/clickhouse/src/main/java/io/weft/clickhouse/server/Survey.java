@@ -84,11 +84,10 @@ public record Survey(
 
   private static ZoneId zone(String zone, Link link, TableName name) {
     return Sql.zone(zone)
-        .orElseThrow(
-            () ->
-                new ValidationException(
-                    "Cannot write to %s: Java does not know %s, the time zone of %s. Give the server a zone such as UTC."
-                        .formatted(name, zone, link.server())));
+        .orElseThrow(() ->
+            new ValidationException(
+                "Cannot write to %s: Java does not know %s, the time zone of %s. Give the server a zone such as UTC."
+                    .formatted(name, zone, link.server())));
   }
 
   public boolean hasTokens() {

@@ -202,12 +202,12 @@ class RowBufferTest {
       quoteCharacter = '"',
       textBlock =
           """
-      DECIMAL(10, 2)              | Nullable(Decimal(18, 4));UInt128;SimpleAggregateFunction(sum, Int64)
-      STRING                      | Enum8('a\\'=' = -1, 'b' = 2);LowCardinality(FixedString(16))
-      TIMESTAMP(3)                | DateTime64(3, 'Asia/Tokyo');DateTime('UTC')
-      MAP<STRING, ARRAY<DATE>>    | Map(String, Array(Date32))
-      ROW<a INT, b ROW<c DOUBLE>> | Tuple(`x y` Int32, Tuple(Float64))
-      """)
+          DECIMAL(10, 2)              | Nullable(Decimal(18, 4));UInt128;SimpleAggregateFunction(sum, Int64)
+          STRING                      | Enum8('a\\'=' = -1, 'b' = 2);LowCardinality(FixedString(16))
+          TIMESTAMP(3)                | DateTime64(3, 'Asia/Tokyo');DateTime('UTC')
+          MAP<STRING, ARRAY<DATE>>    | Map(String, Array(Date32))
+          ROW<a INT, b ROW<c DOUBLE>> | Tuple(`x y` Int32, Tuple(Float64))
+          """)
   void aDamagedTypeIsTakenOrRefused(String declared, String samples) {
     RowType rows = rowsOf(declared);
     Engine engine = new Engine("", Engine.Family.APPENDING, List.of());

@@ -17,11 +17,10 @@ class LinkTest {
 
   /** Answers the first request so, and later ones with success. */
   private Stub answering(int status, int code, String text) throws IOException {
-    return new Stub(
-        _ ->
-            requests.incrementAndGet() == 1
-                ? new Stub.Answer(status, code, text)
-                : new Stub.Answer(200, 0, ""));
+    return new Stub(_ ->
+        requests.incrementAndGet() == 1
+            ? new Stub.Answer(status, code, text)
+            : new Stub.Answer(200, 0, ""));
   }
 
   private static void insert(Link link) throws IOException {

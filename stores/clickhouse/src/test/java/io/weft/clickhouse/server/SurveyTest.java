@@ -33,16 +33,15 @@ class SurveyTest {
             "system.replicated_merge_tree_settings WHERE name = '" + Survey.WINDOW_SECONDS,
             "3600");
     try (Stub server =
-        new Stub(
-            query ->
-                new Stub.Answer(
-                    200,
-                    0,
-                    answers.keySet().stream()
-                        .filter(query::contains)
-                        .map(answers::get)
-                        .findAny()
-                        .orElse("")))) {
+        new Stub(query ->
+            new Stub.Answer(
+                200,
+                0,
+                answers.keySet().stream()
+                    .filter(query::contains)
+                    .map(answers::get)
+                    .findAny()
+                    .orElse("")))) {
       return Survey.of(server.link, TableName.parse("t"));
     }
   }

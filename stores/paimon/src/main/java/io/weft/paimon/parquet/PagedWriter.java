@@ -78,15 +78,14 @@ final class PagedWriter implements FormatWriter {
 
   private static ParquetProperties properties(Map<String, String> options) {
     ParquetProperties.Builder builder = ParquetProperties.builder();
-    options.forEach(
-        (key, value) -> {
-          if (key.equals(DICTIONARY)) {
-            builder.withDictionaryEncoding(Boolean.parseBoolean(value));
-          } else if (key.startsWith(DICTIONARY + "#")) {
-            builder.withDictionaryEncoding(
-                key.substring(DICTIONARY.length() + 1), Boolean.parseBoolean(value));
-          }
-        });
+    options.forEach((key, value) -> {
+      if (key.equals(DICTIONARY)) {
+        builder.withDictionaryEncoding(Boolean.parseBoolean(value));
+      } else if (key.startsWith(DICTIONARY + "#")) {
+        builder.withDictionaryEncoding(
+            key.substring(DICTIONARY.length() + 1), Boolean.parseBoolean(value));
+      }
+    });
     return builder.build();
   }
 

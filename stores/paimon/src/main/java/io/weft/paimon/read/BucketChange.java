@@ -78,10 +78,9 @@ record BucketChange(
     List<DataFileMeta> survivors = survivors();
     return rewritten().stream()
         .filter(BucketChange::hasRetractions)
-        .allMatch(
-            file ->
-                survivors.stream()
-                    .anyMatch(other -> other.level() > file.level() && overlap(file, other, keys)));
+        .allMatch(file ->
+            survivors.stream()
+                .anyMatch(other -> other.level() > file.level() && overlap(file, other, keys)));
   }
 
   /**

@@ -54,10 +54,8 @@ public final class ExactFilters {
           || (!(operand instanceof ValueLiteralExpression)
               && type.isAnyOf(LogicalTypeRoot.DECIMAL, LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE)
               && operands.stream()
-                  .anyMatch(
-                      other ->
-                          other instanceof ValueLiteralExpression literal
-                              && !fits(literal, type)))) {
+                  .anyMatch(other ->
+                      other instanceof ValueLiteralExpression literal && !fits(literal, type)))) {
         return true;
       }
     }
@@ -112,13 +110,12 @@ public final class ExactFilters {
     LogicalType type = columns.get(0).getOutputDataType().getLogicalType();
     boolean isLike = call.getFunctionDefinition().equals(BuiltInFunctionDefinitions.LIKE);
     return operands.stream()
-        .allMatch(
-            operand ->
-                operand instanceof FieldReferenceExpression
-                    || (operand instanceof ValueLiteralExpression literal
-                        && !literal.isNull()
-                        && fits(literal, type)
-                        && !(isLike && hasEscape(literal, operands.size()))));
+        .allMatch(operand ->
+            operand instanceof FieldReferenceExpression
+                || (operand instanceof ValueLiteralExpression literal
+                    && !literal.isNull()
+                    && fits(literal, type)
+                    && !(isLike && hasEscape(literal, operands.size()))));
   }
 
   private static boolean hasEscape(ValueLiteralExpression pattern, int operands) {
@@ -146,11 +143,9 @@ public final class ExactFilters {
           type.is(column.getTypeRoot())
               && literal
                   .getValueAs(LocalDateTime.class)
-                  .filter(
-                      time ->
-                          time.get(ChronoField.NANO_OF_SECOND)
-                                  % Math.pow(10, 9 - getPrecision(column))
-                              == 0)
+                  .filter(time ->
+                      time.get(ChronoField.NANO_OF_SECOND) % Math.pow(10, 9 - getPrecision(column))
+                          == 0)
                   .isPresent();
       default -> false;
     };

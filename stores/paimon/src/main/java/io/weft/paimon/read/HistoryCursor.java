@@ -64,12 +64,11 @@ final class HistoryCursor implements TableHistory.Cursor {
 
   @Override
   public void snapshot(RowSink sink) throws IOException {
-    whileItLasts(
-        () -> {
-          for (var files : inventory.files().entrySet()) {
-            steps.states(reads, files.getKey(), files.getValue()).read(sink);
-          }
-        });
+    whileItLasts(() -> {
+      for (var files : inventory.files().entrySet()) {
+        steps.states(reads, files.getKey(), files.getValue()).read(sink);
+      }
+    });
   }
 
   @Override
@@ -101,10 +100,8 @@ final class HistoryCursor implements TableHistory.Cursor {
       checkSchema(Version.latest(history.query(), null));
     }
     FileReads after = new FileReads(table, states, snapshot);
-    whileItLasts(
-        () ->
-            steps.read(
-                new Steps.Step(snapshot, inventory.advance(snapshot), reads, after), changes));
+    whileItLasts(() ->
+        steps.read(new Steps.Step(snapshot, inventory.advance(snapshot), reads, after), changes));
     reads = after;
     commit = Version.commitOf(snapshot);
   }

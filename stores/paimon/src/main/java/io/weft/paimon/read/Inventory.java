@@ -56,19 +56,18 @@ final class Inventory {
 
   private List<BucketChange> apply(SortedMap<Bucket, List<ManifestEntry>> delta) {
     List<BucketChange> changes = new ArrayList<>();
-    delta.forEach(
-        (bucket, entries) -> {
-          Collection<ManifestEntry> net = FileEntry.mergeEntries(entries);
-          BucketChange change =
-              new BucketChange(
-                  bucket,
-                  files.getOrDefault(bucket, List.of()),
-                  filesOf(net, FileKind.ADD),
-                  filesOf(net, FileKind.DELETE));
-          changes.add(change);
-          files.put(bucket, change.after());
-          files.remove(bucket, List.of());
-        });
+    delta.forEach((bucket, entries) -> {
+      Collection<ManifestEntry> net = FileEntry.mergeEntries(entries);
+      BucketChange change =
+          new BucketChange(
+              bucket,
+              files.getOrDefault(bucket, List.of()),
+              filesOf(net, FileKind.ADD),
+              filesOf(net, FileKind.DELETE));
+      changes.add(change);
+      files.put(bucket, change.after());
+      files.remove(bucket, List.of());
+    });
     return changes;
   }
 

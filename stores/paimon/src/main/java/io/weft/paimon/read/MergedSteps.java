@@ -143,15 +143,14 @@ final class MergedSteps implements Steps {
     List<TableFeed.Part> gone = new ArrayList<>();
     for (BucketChange change : step.buckets()) {
       shown.add(step.after().shown(change.bucket(), change.added()));
-      gone.add(
-          keys ->
-              Records.drain(
-                  step.after().records(change.bucket(), change.added()),
-                  record -> {
-                    if (!states.isShown(record)) {
-                      keys.accept(states.of(record));
-                    }
-                  }));
+      gone.add(keys ->
+          Records.drain(
+              step.after().records(change.bucket(), change.added()),
+              record -> {
+                if (!states.isShown(record)) {
+                  keys.accept(states.of(record));
+                }
+              }));
     }
     changes.replace(shown, gone);
   }

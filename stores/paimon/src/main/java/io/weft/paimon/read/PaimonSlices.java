@@ -153,13 +153,12 @@ final class PaimonSlices implements SliceReader.Slices {
           .computeIfAbsent(groupOf(split.bucket()), _ -> new ArrayList<>())
           .addAll(split.dataFiles());
     }
-    groups.forEach(
-        (group, files) -> {
-          Key key = partition.copy();
-          key.add(group);
-          long bytes = files.stream().mapToLong(PaimonSlices::bytesOf).sum();
-          ranges.put(key, new Ranges(starts(files), bytes));
-        });
+    groups.forEach((group, files) -> {
+      Key key = partition.copy();
+      key.add(group);
+      long bytes = files.stream().mapToLong(PaimonSlices::bytesOf).sum();
+      ranges.put(key, new Ranges(starts(files), bytes));
+    });
   }
 
   /** Ranges start where files do, so that loading one reads little of another. */

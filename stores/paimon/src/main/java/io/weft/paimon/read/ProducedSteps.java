@@ -49,10 +49,9 @@ final class ProducedSteps implements Steps {
     return Set.of(ChangelogProducer.LOOKUP, ChangelogProducer.FULL_COMPACTION)
             .contains(stored.changelogProducer())
         && stored.toMap().entrySet().stream()
-            .noneMatch(
-                option ->
-                    option.getKey().matches("changelog-producer\\..*ignore.*")
-                        && !option.getValue().equalsIgnoreCase("false"))
+            .noneMatch(option ->
+                option.getKey().matches("changelog-producer\\..*ignore.*")
+                    && !option.getValue().equalsIgnoreCase("false"))
         // Its lookup can find a row that a vector has deleted, and retract it again.
         && (!stored.deletionVectorsEnabled() || WideLayout.isWide(stored.toMap()))
         && stored.recordLevelExpireTime() == null

@@ -34,16 +34,15 @@ final class ScanOptions {
   static void check(FileStoreTable table) {
     table
         .options()
-        .forEach(
-            (key, value) -> {
-              if (REFUSED.matcher(key + "=" + value.strip()).matches()) {
-                throw new ValidationException(
-                    String.format(
-                        "Cannot read %s as a changelog with '%s' = '%s': Weft cannot honour it."
-                            + " Remove the option, or read in batch mode.",
-                        table.fullName(), key, value));
-              }
-            });
+        .forEach((key, value) -> {
+          if (REFUSED.matcher(key + "=" + value.strip()).matches()) {
+            throw new ValidationException(
+                String.format(
+                    "Cannot read %s as a changelog with '%s' = '%s': Weft cannot honour it."
+                        + " Remove the option, or read in batch mode.",
+                    table.fullName(), key, value));
+          }
+        });
     CoreOptions options = table.coreOptions();
     if (options.consumerId() != null && options.consumerExpireTime() == null) {
       throw new ValidationException(

@@ -209,12 +209,11 @@ final class Version {
     Map<String, String> options = new HashMap<>(latest.options());
     planned
         .options()
-        .forEach(
-            (key, value) -> {
-              if (sameSchema || READ_OPTIONS.stream().anyMatch(key::startsWith)) {
-                options.put(key, value);
-              }
-            });
+        .forEach((key, value) -> {
+          if (sameSchema || READ_OPTIONS.stream().anyMatch(key::startsWith)) {
+            options.put(key, value);
+          }
+        });
     if (latest.id() > planned.id() && WideLayout.isWide(planned.options())) {
       // A hint that changes the join goes on applying.
       Map<String, String> unhinted = table.schemaManager().schema(planned.id()).options();

@@ -29,11 +29,9 @@ final class KeySort {
 
   static boolean canSort(RowType key) {
     return key.getFieldTypes().stream()
-        .allMatch(
-            type ->
-                type.is(DataTypeRoot.DATE)
-                    || type.isAnyOf(
-                        DataTypeFamily.INTEGER_NUMERIC, DataTypeFamily.CHARACTER_STRING));
+        .allMatch(type ->
+            type.is(DataTypeRoot.DATE)
+                || type.isAnyOf(DataTypeFamily.INTEGER_NUMERIC, DataTypeFamily.CHARACTER_STRING));
   }
 
   /** Sorts the first {@code count} of {@code records}. */

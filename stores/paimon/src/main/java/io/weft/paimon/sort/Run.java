@@ -23,13 +23,12 @@ interface Run {
     }
     record Head(Run run, Entry entry) {}
     PriorityQueue<Head> heads =
-        new PriorityQueue<>(
-            (one, other) -> {
-              KeyValue a = one.entry.record();
-              KeyValue b = other.entry.record();
-              int byKey = order.compare(a.key(), b.key());
-              return byKey != 0 ? byKey : Long.compare(a.sequenceNumber(), b.sequenceNumber());
-            });
+        new PriorityQueue<>((one, other) -> {
+          KeyValue a = one.entry.record();
+          KeyValue b = other.entry.record();
+          int byKey = order.compare(a.key(), b.key());
+          return byKey != 0 ? byKey : Long.compare(a.sequenceNumber(), b.sequenceNumber());
+        });
     for (Run run : runs) {
       Entry first = run.next(entries.get());
       if (first != null) {

@@ -74,10 +74,9 @@ final class GroupMerge implements MergeFunction<KeyValue> {
       aggregated = type.getFieldIndices(folded);
       functions =
           folded.stream()
-              .map(
-                  c ->
-                      FieldAggregatorFactory.create(
-                          type.getField(c).type(), c, options.fieldAggFunc(c), options))
+              .map(c ->
+                  FieldAggregatorFactory.create(
+                      type.getField(c).type(), c, options.fieldAggFunc(c), options))
               .toArray(FieldAggregator[]::new);
       order = UserDefinedSeqComparator.create(type, sequence, true);
     }

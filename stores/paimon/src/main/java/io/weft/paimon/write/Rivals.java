@@ -115,11 +115,10 @@ final class Rivals {
         restored,
         Commits.messages(restored)
             .filter(m -> !by(CommitKind.OVERWRITE).containsKey(m.partition()))
-            .map(
-                m ->
-                    by(CommitKind.COMPACT).containsKey(m.partition())
-                        ? Commits.withoutCompaction(m)
-                        : m));
+            .map(m ->
+                by(CommitKind.COMPACT).containsKey(m.partition())
+                    ? Commits.withoutCompaction(m)
+                    : m));
   }
 
   private Map<BinaryRow, Snapshot> by(CommitKind kind) {

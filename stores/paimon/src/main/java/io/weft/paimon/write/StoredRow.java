@@ -60,14 +60,13 @@ final class StoredRow extends ComposedRow implements PackedRow {
         new int[stored.getFieldCount()],
         new int[stored.getFieldCount()],
         stored.getFieldTypes().stream()
-            .allMatch(
-                type ->
-                    type.is(DataTypeRoot.BOOLEAN)
-                        || type.isAnyOf(
-                            DataTypeFamily.NUMERIC,
-                            DataTypeFamily.DATETIME,
-                            DataTypeFamily.CHARACTER_STRING,
-                            DataTypeFamily.BINARY_STRING)));
+            .allMatch(type ->
+                type.is(DataTypeRoot.BOOLEAN)
+                    || type.isAnyOf(
+                        DataTypeFamily.NUMERIC,
+                        DataTypeFamily.DATETIME,
+                        DataTypeFamily.CHARACTER_STRING,
+                        DataTypeFamily.BINARY_STRING)));
     map(stored, table.key(), KEY);
     for (int i = 0; i < table.groups().size(); i++) {
       Group group = table.groups().get(i);

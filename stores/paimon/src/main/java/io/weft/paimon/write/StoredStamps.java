@@ -39,9 +39,8 @@ final class StoredStamps {
         table.rowType().getFieldIndices(groups.stream().map(WideLayout::stampColumn).toList());
     return files
         .map(this::maxima)
-        .flatMapToLong(
-            maxima ->
-                Arrays.stream(columns).filter(c -> !maxima.isNullAt(c)).mapToLong(maxima::getLong));
+        .flatMapToLong(maxima ->
+            Arrays.stream(columns).filter(c -> !maxima.isNullAt(c)).mapToLong(maxima::getLong));
   }
 
   private InternalRow maxima(DataFileMeta file) {

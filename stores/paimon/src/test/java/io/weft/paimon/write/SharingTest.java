@@ -114,9 +114,8 @@ class SharingTest {
     table
         .newRead()
         .createReader(table.newSnapshotReader().read())
-        .forEachRemaining(
-            row ->
-                assertThat(rows.put(row.getInt(0), row.isNullAt(1) ? -1 : row.getInt(1))).isNull());
+        .forEachRemaining(row ->
+            assertThat(rows.put(row.getInt(0), row.isNullAt(1) ? -1 : row.getInt(1))).isNull());
     return rows;
   }
 

@@ -88,17 +88,15 @@ final class Follower {
   /** The binlog records no DDL and no expiry, so the catalog is asked. */
   private List<Position> check(List<Position> positions) throws IOException {
     checkedAt = System.nanoTime();
-    return ask(
-        link -> {
-          Extent extent =
-              new Extent(
-                  link, StoredTable.find(link, table).orElseThrow(() -> Extent.replaced(table)));
-          List<Position> checked = new ArrayList<>();
-          for (Position position : positions) {
-            checked.add(extent.check(position));
-          }
-          return checked;
-        });
+    return ask(link -> {
+      Extent extent =
+          new Extent(link, StoredTable.find(link, table).orElseThrow(() -> Extent.replaced(table)));
+      List<Position> checked = new ArrayList<>();
+      for (Position position : positions) {
+        checked.add(extent.check(position));
+      }
+      return checked;
+    });
   }
 
   private <T> T ask(Retrying.Work<T> question) throws IOException {

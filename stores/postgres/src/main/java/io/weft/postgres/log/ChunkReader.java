@@ -95,11 +95,10 @@ final class ChunkReader {
           reach(slice, upTo(from, List.of(last), moment));
         }
       }
-      link.call(
-          () -> {
-            link.connection().commit();
-            return true;
-          });
+      link.call(() -> {
+        link.connection().commit();
+        return true;
+      });
     } catch (SQLException e) {
       if (count == 0) {
         throw e;

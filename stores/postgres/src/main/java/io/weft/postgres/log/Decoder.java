@@ -42,10 +42,9 @@ final class Decoder {
     Binding table = select.table();
     this.keyPlaces =
         IntStream.range(0, selected)
-            .filter(
-                i ->
-                    table.declared().key().contains(columns[i].declared().getName())
-                        || table.stored().primaryKey().contains(columns[i].stored().name()))
+            .filter(i ->
+                table.declared().key().contains(columns[i].declared().getName())
+                    || table.stored().primaryKey().contains(columns[i].stored().name()))
             .map(i -> places[i])
             .toArray();
   }

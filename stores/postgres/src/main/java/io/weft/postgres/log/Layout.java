@@ -92,10 +92,8 @@ record Layout(
   private void checkColumns(Layout now, Select select) throws IOException {
     boolean rewritten =
         files.entrySet().stream()
-            .anyMatch(
-                file ->
-                    !file.getValue()
-                        .equals(now.files.getOrDefault(file.getKey(), file.getValue())));
+            .anyMatch(file ->
+                !file.getValue().equals(now.files.getOrDefault(file.getKey(), file.getValue())));
     for (Column column : select.sieve().columns()) {
       String name = column.stored().name();
       Attribute known = columns.get(name);

@@ -27,21 +27,20 @@ record Member(long oid, TableName name, char kind, boolean logged, boolean full,
         .query(
             TREE
                 + """
-            SELECT c.oid, n.nspname, c.relname, c.relkind, c.relpersistence, c.relreplident, c.relfilenode
-            FROM tree JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace
-            ORDER BY c.relkind <> 'p', c.oid
-            """,
+                SELECT c.oid, n.nspname, c.relname, c.relkind, c.relpersistence, c.relreplident, c.relfilenode
+                FROM tree JOIN pg_class c USING (oid) JOIN pg_namespace n ON n.oid = c.relnamespace
+                ORDER BY c.relkind <> 'p', c.oid
+                """,
             Long.toString(table))
         .stream()
-        .map(
-            row ->
-                new Member(
-                    Long.parseLong(row.get(0)),
-                    new TableName(row.get(1), row.get(2)),
-                    row.get(3).charAt(0),
-                    row.get(4).equals("p"),
-                    row.get(5).equals("f"),
-                    Long.parseLong(row.get(6))))
+        .map(row ->
+            new Member(
+                Long.parseLong(row.get(0)),
+                new TableName(row.get(1), row.get(2)),
+                row.get(3).charAt(0),
+                row.get(4).equals("p"),
+                row.get(5).equals("f"),
+                Long.parseLong(row.get(6))))
         .toList();
   }
 
@@ -50,10 +49,10 @@ record Member(long oid, TableName name, char kind, boolean logged, boolean full,
     String writers =
         TREE
             + """
-        SELECT DISTINCT virtualtransaction FROM pg_locks
-        WHERE relation IN (TABLE tree) AND granted AND mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
-          AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-        """;
+            SELECT DISTINCT virtualtransaction FROM pg_locks
+            WHERE relation IN (TABLE tree) AND granted AND mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
+              AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+            """;
     Set<List<String>> waiting = new HashSet<>(link.query(writers, Long.toString(table)));
     while (!waiting.isEmpty()) {
       Moment.pause();

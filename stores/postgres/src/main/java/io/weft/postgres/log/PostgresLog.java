@@ -113,13 +113,12 @@ public final class PostgresLog implements ChangeLog<Position> {
       throws IOException {
     Position first = slices.get(0);
     Select select =
-        run(
-            link -> {
-              first.slot().check(link, name(), first.lsn());
-              Select bound = new Beginning(query, options).bind(link);
-              first.layout().renewed(link, bound, first.slot(), options.ignoresTruncate());
-              return bound;
-            });
+        run(link -> {
+          first.slot().check(link, name(), first.lsn());
+          Select bound = new Beginning(query, options).bind(link);
+          first.layout().renewed(link, bound, first.slot(), options.ignoresTruncate());
+          return bound;
+        });
     List<Position> read = new ChunkReader(query, options.chunkRows(), slices, output).read();
     if (first.follows()) {
       output.pastSnapshot();

@@ -25,37 +25,36 @@ record Publication(
   private static final String QUERY =
       Member.TREE
           + """
-      , root AS (SELECT c.oid, c.relkind, c.relispartition, c.relname, n.nspname
-          FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = ?::oid),
-        entry AS (SELECT r.prpubid, min(r.oid::int8) AS id, bool_or(to_jsonb(r) ->> 'prexcept' = 'true') AS excepted
-          FROM pg_publication_rel r, root
-          WHERE r.prrelid = root.oid OR r.prrelid IN (SELECT pg_partition_ancestors(root.oid)) GROUP BY 1)
-      SELECT p.pubname,
-        p.pubinsert AND p.pubupdate AND p.pubdelete AND p.pubtruncate
-          AND NOT (p.pubviaroot AND (root.relkind = 'p' OR root.relispartition)),
-        entry.excepted IS NOT TRUE AND (p.puballtables OR entry.id IS NOT NULL OR (root.relkind = 'r' AND EXISTS (
-          SELECT FROM pg_publication_tables t
-          WHERE (t.pubname, t.schemaname, t.tablename) = (p.pubname, root.nspname, root.relname)))),
-        EXISTS (SELECT FROM pg_publication_rel r WHERE r.prpubid = p.oid AND r.prrelid IN (TABLE tree)
-          AND coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL),
-        concat(p.oid, '.', entry.id)
-      FROM root, pg_publication p LEFT JOIN entry ON entry.prpubid = p.oid
-      WHERE ?::text IN ('', p.pubname)
-      ORDER BY p.puballtables, entry.id IS NULL, (SELECT count(*) FROM pg_publication_rel WHERE prpubid = p.oid), p.oid
-      """;
+          , root AS (SELECT c.oid, c.relkind, c.relispartition, c.relname, n.nspname
+              FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = ?::oid),
+            entry AS (SELECT r.prpubid, min(r.oid::int8) AS id, bool_or(to_jsonb(r) ->> 'prexcept' = 'true') AS excepted
+              FROM pg_publication_rel r, root
+              WHERE r.prrelid = root.oid OR r.prrelid IN (SELECT pg_partition_ancestors(root.oid)) GROUP BY 1)
+          SELECT p.pubname,
+            p.pubinsert AND p.pubupdate AND p.pubdelete AND p.pubtruncate
+              AND NOT (p.pubviaroot AND (root.relkind = 'p' OR root.relispartition)),
+            entry.excepted IS NOT TRUE AND (p.puballtables OR entry.id IS NOT NULL OR (root.relkind = 'r' AND EXISTS (
+              SELECT FROM pg_publication_tables t
+              WHERE (t.pubname, t.schemaname, t.tablename) = (p.pubname, root.nspname, root.relname)))),
+            EXISTS (SELECT FROM pg_publication_rel r WHERE r.prpubid = p.oid AND r.prrelid IN (TABLE tree)
+              AND coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL),
+            concat(p.oid, '.', entry.id)
+          FROM root, pg_publication p LEFT JOIN entry ON entry.prpubid = p.oid
+          WHERE ?::text IN ('', p.pubname)
+          ORDER BY p.puballtables, entry.id IS NULL, (SELECT count(*) FROM pg_publication_rel WHERE prpubid = p.oid), p.oid
+          """;
 
   /** All of the database, the smallest first; or only the one of this name. */
   static List<Publication> of(Link link, long table, @Nullable String name) throws SQLException {
     String oid = Long.toString(table);
     return link.query(QUERY, oid, oid, Objects.toString(name, "")).stream()
-        .map(
-            row ->
-                new Publication(
-                    row.get(0),
-                    row.get(1).equals("t"),
-                    row.get(2).equals("t"),
-                    row.get(3).equals("t"),
-                    row.get(4)))
+        .map(row ->
+            new Publication(
+                row.get(0),
+                row.get(1).equals("t"),
+                row.get(2).equals("t"),
+                row.get(3).equals("t"),
+                row.get(4)))
         .toList();
   }
 

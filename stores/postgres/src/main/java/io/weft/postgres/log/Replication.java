@@ -186,11 +186,10 @@ final class Replication implements AutoCloseable {
     LogSequenceNumber lsn = LogSequenceNumber.valueOf(confirmed.getAsLong());
     stream.setFlushedLSN(lsn);
     stream.setAppliedLSN(lsn);
-    link.call(
-        () -> {
-          stream.forceUpdateStatus();
-          return true;
-        });
+    link.call(() -> {
+      stream.forceUpdateStatus();
+      return true;
+    });
   }
 
   boolean isClosed() {

@@ -44,11 +44,11 @@ final class Setup {
   private static final String IDENTIFIED =
       Member.TREE
           + """
-      SELECT c.oid FROM tree JOIN pg_class c USING (oid) JOIN pg_index i ON i.indrelid = c.oid
-      WHERE i.indimmediate AND CASE c.relreplident WHEN 'd' THEN i.indisprimary WHEN 'i' THEN i.indisreplident END
-        AND ?::text[] <@ ARRAY(SELECT attname::text FROM pg_attribute
-          WHERE attrelid = c.oid AND attnum = ANY ((i.indkey::int2[])[0:i.indnkeyatts - 1]))
-      """;
+          SELECT c.oid FROM tree JOIN pg_class c USING (oid) JOIN pg_index i ON i.indrelid = c.oid
+          WHERE i.indimmediate AND CASE c.relreplident WHEN 'd' THEN i.indisprimary WHEN 'i' THEN i.indisreplident END
+            AND ?::text[] <@ ARRAY(SELECT attname::text FROM pg_attribute
+              WHERE attrelid = c.oid AND attnum = ANY ((i.indkey::int2[])[0:i.indnkeyatts - 1]))
+          """;
 
   private final Link link;
   private final Select select;
@@ -189,9 +189,8 @@ final class Setup {
                 : link.query(IDENTIFIED, Long.toString(table.oid()), KeyColumns.array(key)));
     List<Member> lacking =
         members.stream()
-            .filter(
-                member ->
-                    !member.full() && !identified.contains(List.of(Long.toString(member.oid()))))
+            .filter(member ->
+                !member.full() && !identified.contains(List.of(Long.toString(member.oid()))))
             .toList();
     boolean asksForFull =
         parentsToo ? !lacking.isEmpty() : lacking.stream().anyMatch(Member::holdsRows);
@@ -214,9 +213,8 @@ final class Setup {
     }
     members.stream()
         .filter(member -> member.holdsRows() && !member.logged())
-        .forEach(
-            member ->
-                note("it is unlogged", "ALTER TABLE " + member.name().quoted() + " SET LOGGED"));
+        .forEach(member ->
+            note("it is unlogged", "ALTER TABLE " + member.name().quoted() + " SET LOGGED"));
   }
 
   private String checkPublication(@Nullable String wanted) throws SQLException {

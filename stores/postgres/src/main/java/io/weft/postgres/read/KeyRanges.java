@@ -58,10 +58,10 @@ public final class KeyRanges {
     String key = Sql.quoteAll(columns);
     return link.query(
         """
-            SELECT DISTINCT ON (_weft_range) %1$s FROM (
-              SELECT %1$s, ntile(?::int4) OVER (ORDER BY %1$s) AS _weft_range FROM %2$s TABLESAMPLE SYSTEM (?::float4)) AS sample
-            WHERE _weft_range > 1 ORDER BY _weft_range, %1$s
-            """
+        SELECT DISTINCT ON (_weft_range) %1$s FROM (
+          SELECT %1$s, ntile(?::int4) OVER (ORDER BY %1$s) AS _weft_range FROM %2$s TABLESAMPLE SYSTEM (?::float4)) AS sample
+        WHERE _weft_range > 1 ORDER BY _weft_range, %1$s
+        """
             .formatted(key, table.name().quoted()),
         Integer.toString(count),
         Double.toString(100.0 * count * SAMPLED_PAGES_PER_RANGE / pages));

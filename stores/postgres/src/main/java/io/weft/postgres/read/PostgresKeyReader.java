@@ -181,10 +181,8 @@ record PostgresKeyReader(PostgresQuery query) implements KeyReader {
     private List<Object> arraysOf(Collection<? extends RowData> keys) throws SQLException {
       List<ArrayParameter> arrays =
           matches.stream()
-              .map(
-                  match ->
-                      ArrayParameter.of(
-                          match.column(), match.cast(), query.table.server().dialect()))
+              .map(match ->
+                  ArrayParameter.of(match.column(), match.cast(), query.table.server().dialect()))
               .toList();
       @Nullable Object[] values = new Object[matches.size()];
       for (RowData key : keys) {

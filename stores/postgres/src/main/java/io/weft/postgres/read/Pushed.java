@@ -18,14 +18,12 @@ import org.apache.flink.table.expressions.ResolvedExpression;
 record Pushed(RowFilter filter) implements Filter {
   static Optional<Pushed> of(ResolvedExpression offered) {
     return RowFilters.of(offered)
-        .filter(
-            filter ->
-                filter
-                    .leaves()
-                    .allMatch(
-                        leaf ->
-                            !(leaf instanceof RowFilter.Comparison comparison)
-                                || isReadAsWritten(comparison.literal())))
+        .filter(filter ->
+            filter
+                .leaves()
+                .allMatch(leaf ->
+                    !(leaf instanceof RowFilter.Comparison comparison)
+                        || isReadAsWritten(comparison.literal())))
         .map(Pushed::new);
   }
 

@@ -55,15 +55,14 @@ public record Binding(DeclaredTable declared, StoredTable stored) {
     mismatches.alter(fault, "ADD COLUMN " + Creation.definition(field));
     DeclaredTable.shownBy(field.getName())
         .flatMap(stored::column)
-        .ifPresent(
-            shown ->
-                mismatches.run(
-                    fault,
-                    "UPDATE %s SET %s = %s"
-                        .formatted(
-                            stored.name().quoted(),
-                            Sql.quote(field.getName()),
-                            Sql.quote(shown.name()))));
+        .ifPresent(shown ->
+            mismatches.run(
+                fault,
+                "UPDATE %s SET %s = %s"
+                    .formatted(
+                        stored.name().quoted(),
+                        Sql.quote(field.getName()),
+                        Sql.quote(shown.name()))));
   }
 
   /** Notes that a column's type does not suit its declaration. */

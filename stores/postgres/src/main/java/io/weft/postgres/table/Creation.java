@@ -44,12 +44,11 @@ public final class Creation {
       createOnce(link, table(declared, declared.server().dialect() instanceof Dialect.Postgres));
       stored =
           StoredTable.find(link, declared.name())
-              .orElseThrow(
-                  () ->
-                      new IOException(
-                          "Cannot create table "
-                              + declared.name()
-                              + ": a type has its name. Choose another."));
+              .orElseThrow(() ->
+                  new IOException(
+                      "Cannot create table "
+                          + declared.name()
+                          + ": a type has its name. Choose another."));
     }
     TableName view = stored.name().sibling(derivedName(stored.name().table(), VIEW_SUFFIX));
     if (declared.wide() != null

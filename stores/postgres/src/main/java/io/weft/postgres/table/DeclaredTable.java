@@ -64,13 +64,12 @@ public record DeclaredTable(
     Stream.concat(
             Stream.of(name.schema(), name.table()), stored.stream().map(RowType.RowField::getName))
         .filter(Sql::isTooLong)
-        .forEach(
-            tooLong -> {
-              throw new ValidationException(
-                  String.format(
-                      "Cannot use the name `%s` for %s: the server keeps %d bytes of a name. Shorten it.",
-                      tooLong, name, Sql.MAX_NAME_BYTES));
-            });
+        .forEach(tooLong -> {
+          throw new ValidationException(
+              String.format(
+                  "Cannot use the name `%s` for %s: the server keeps %d bytes of a name. Shorten it.",
+                  tooLong, name, Sql.MAX_NAME_BYTES));
+        });
   }
 
   /** The column that holds a sequence column's value, and outlives a delete. */
@@ -128,11 +127,10 @@ public record DeclaredTable(
     }
     return new Binding(
         this,
-        stored.orElseThrow(
-            () ->
-                new IOException(
-                    String.format(
-                        "Cannot find table %s on %s. Set 'weft.create-table' = 'true', or run:%n%s;",
-                        name, server, Creation.table(this)))));
+        stored.orElseThrow(() ->
+            new IOException(
+                String.format(
+                    "Cannot find table %s on %s. Set 'weft.create-table' = 'true', or run:%n%s;",
+                    name, server, Creation.table(this)))));
   }
 }

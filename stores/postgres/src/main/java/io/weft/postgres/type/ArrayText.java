@@ -62,22 +62,19 @@ public final class ArrayText {
     boolean nested = elementType.is(LogicalTypeRoot.ARRAY);
     ArrayData.ElementGetter getter = ArrayData.createElementGetter(elementType.copy(true));
     return Codec.of(elementType)
-        .map(
-            element ->
-                new Codec(
-                    element.ddl() + (nested ? "" : "[]"),
-                    (value, out) -> {
-                      ArrayData array = (ArrayData) value;
-                      ArrayText text =
-                          nested
-                              ? new ArrayText(element, false)
-                              : new ArrayText(element, elementType);
-                      for (int i = 0; i < array.size(); i++) {
-                        text.add(getter.getElementOrNull(array, i));
-                      }
-                      out.append(text.finish());
-                    },
-                    text -> parse(text, element, elementType)));
+        .map(element ->
+            new Codec(
+                element.ddl() + (nested ? "" : "[]"),
+                (value, out) -> {
+                  ArrayData array = (ArrayData) value;
+                  ArrayText text =
+                      nested ? new ArrayText(element, false) : new ArrayText(element, elementType);
+                  for (int i = 0; i < array.size(); i++) {
+                    text.add(getter.getElementOrNull(array, i));
+                  }
+                  out.append(text.finish());
+                },
+                text -> parse(text, element, elementType)));
   }
 
   private static ArrayData parse(byte[] text, Codec element, LogicalType elementType) {

@@ -155,11 +155,10 @@ final class Batches implements PatchWriter.Session {
 
   private void send(Link.Call<?> statement, Link link) throws SQLException {
     if (dialect.commitsSeparately()) {
-      link.transaction(
-          () -> {
-            link.prepare(SETTINGS, List.of()).execute();
-            return statement.run();
-          });
+      link.transaction(() -> {
+        link.prepare(SETTINGS, List.of()).execute();
+        return statement.run();
+      });
     } else {
       link.call(statement);
     }

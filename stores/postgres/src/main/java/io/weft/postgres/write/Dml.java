@@ -49,9 +49,8 @@ record Dml(
       throws SQLException {
     List<ArrayParameter> arrays =
         inputs.stream()
-            .map(
-                input ->
-                    ArrayParameter.of(input.column(), input.column().serverType().cast(), dialect))
+            .map(input ->
+                ArrayParameter.of(input.column(), input.column().serverType().cast(), dialect))
             .toList();
     for (Change change : changes) {
       for (int i = 0; i < inputs.size(); i++) {

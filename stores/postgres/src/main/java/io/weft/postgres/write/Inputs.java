@@ -51,11 +51,8 @@ final class Inputs {
       Comparator<RowData> next =
           Ordering.of(column.type(), at)
               .orElse(
-                  Comparator.comparing(
-                      row ->
-                          column
-                              .codec()
-                              .print(Objects.requireNonNull(getter.getFieldOrNull(row)))));
+                  Comparator.comparing(row ->
+                      column.codec().print(Objects.requireNonNull(getter.getFieldOrNull(row)))));
       order = order == null ? next : order.thenComparing(next);
     }
     keyOrder =
@@ -78,12 +75,11 @@ final class Inputs {
   List<Input> values(int group) {
     List<String> names = table.groups().get(group).columns();
     return IntStream.range(0, names.size())
-        .mapToObj(
-            at -> {
-              Input.Source part = inPart(group, at, names.get(at));
-              return new Input(
-                  column(names.get(at)), change -> change.sets(group) ? part.of(change) : null);
-            })
+        .mapToObj(at -> {
+          Input.Source part = inPart(group, at, names.get(at));
+          return new Input(
+              column(names.get(at)), change -> change.sets(group) ? part.of(change) : null);
+        })
         .toList();
   }
 
@@ -91,9 +87,8 @@ final class Inputs {
   List<Input> sequence(int group, UnaryOperator<String> storedAs) {
     List<String> names = table.groups().get(group).sequence();
     return IntStream.range(0, names.size())
-        .mapToObj(
-            at ->
-                new Input(column(storedAs.apply(names.get(at))), inPart(group, at, names.get(at))))
+        .mapToObj(at ->
+            new Input(column(storedAs.apply(names.get(at))), inPart(group, at, names.get(at))))
         .toList();
   }
 

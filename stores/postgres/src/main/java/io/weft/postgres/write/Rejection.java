@@ -82,11 +82,10 @@ record Rejection(TableName table, List<Input> key) {
         key.isEmpty()
             ? "a row"
             : key.stream()
-                .map(
-                    input ->
-                        input.column().declared().getName()
-                            + "="
-                            + Column.shorten(String.valueOf(input.text(change))))
+                .map(input ->
+                    input.column().declared().getName()
+                        + "="
+                        + Column.shorten(String.valueOf(input.text(change))))
                 .collect(joining(", ", "key (", ")"));
     String where =
         columns.isEmpty() ? "" : "in column " + Sql.list(columns, name -> "`" + name + "`") + ", ";

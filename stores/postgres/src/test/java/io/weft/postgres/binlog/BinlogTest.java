@@ -156,15 +156,14 @@ class BinlogTest {
     assertThatThrownBy(() -> catchUp(fold, 9))
         .hasMessageContaining("it had 2 shards and now has 3");
     table.set("shard_count", "2");
-    assertThatThrownBy(
-            () ->
-                fold.read(
-                    shard -> true,
-                    table.opener(9),
-                    running -> {
-                      table.set("table_id", "2");
-                      return false;
-                    }))
+    assertThatThrownBy(() ->
+            fold.read(
+                shard -> true,
+                table.opener(9),
+                running -> {
+                  table.set("table_id", "2");
+                  return false;
+                }))
         .hasMessageContaining("the table has been truncated, rebuilt or replaced");
     table.set("table_id", "1");
 
@@ -218,12 +217,10 @@ class BinlogTest {
     assertThat(Client.config(server, name).getJdbcUrl())
         .isEqualTo("jdbc:postgresql://h/d?sslmode=verify-ca&sslrootcert=a%26b");
     assertThat(Client.config(server, name).getPassword()).isEqualTo("s3cr3t");
-    assertThatThrownBy(
-            () ->
-                Client.config(
-                    new Server(
-                        "jdbc:postgresql://h/d?sslpassword=s3cr3t", Map.of(), new Hologres()),
-                    name))
+    assertThatThrownBy(() ->
+            Client.config(
+                new Server("jdbc:postgresql://h/d?sslpassword=s3cr3t", Map.of(), new Hologres()),
+                name))
         .hasMessageContaining("cannot be given 'properties.sslpassword'")
         .hasMessageNotContaining("s3cr3t");
     var offsets =
@@ -247,25 +244,20 @@ class BinlogTest {
         new Server(db.url(), Map.of("user", "postgres", "password", "s3cr3t"), new Hologres());
     Fold fold = new Fold(log("t", null, List.of(), Start.Mode.LATEST));
     try {
-      assertThatThrownBy(
-              () ->
-                  fold.read(
-                      shard -> true,
-                      (own, name, from) -> new Client(server, name, from),
-                      f -> false))
+      assertThatThrownBy(() ->
+              fold.read(
+                  shard -> true, (own, name, from) -> new Client(server, name, from), f -> false))
           .hasMessageContaining("holo-client reports")
           .hasMessageContaining("fetch binlog fail")
           .hasMessageContaining("replication slot")
-          .satisfies(
-              failure ->
-                  assertThat(ExceptionUtils.stringifyException(failure)).doesNotContain("s3cr3t"));
+          .satisfies(failure ->
+              assertThat(ExceptionUtils.stringifyException(failure)).doesNotContain("s3cr3t"));
       Awaitility.await()
-          .untilAsserted(
-              () ->
-                  assertThat(
-                          db.rows(
-                              "SELECT 1 FROM pg_stat_activity WHERE application_name LIKE '%\\_weft'"))
-                      .isEmpty());
+          .untilAsserted(() ->
+              assertThat(
+                      db.rows(
+                          "SELECT 1 FROM pg_stat_activity WHERE application_name LIKE '%\\_weft'"))
+                  .isEmpty());
       assertThat(Thread.getAllStackTraces().keySet())
           .noneMatch(thread -> thread.getName().contains("binlog-"));
     } finally {

@@ -75,12 +75,9 @@ final class Logged {
 
   boolean isReadTo(Map<Integer, Position> positions) {
     return positions.values().stream()
-        .allMatch(
-            p ->
-                db.rows(
-                        "SELECT 1 FROM log WHERE shard = %d AND lsn > %d"
-                            .formatted(p.shard(), p.lsn()))
-                    .isEmpty());
+        .allMatch(p ->
+            db.rows("SELECT 1 FROM log WHERE shard = %d AND lsn > %d".formatted(p.shard(), p.lsn()))
+                .isEmpty());
   }
 
   /** Gives records from each position's own on, in batches of up to {@code most}. */

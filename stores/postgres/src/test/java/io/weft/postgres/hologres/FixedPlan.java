@@ -204,12 +204,11 @@ final class FixedPlan {
   private static String plain(String sql) {
     return Pattern.compile(NAME)
         .matcher(sql)
-        .replaceAll(
-            name ->
-                name.group()
-                    .substring(1, name.group().length() - 1)
-                    .replace("\"\"", "_")
-                    .replaceAll("\\W", "_"))
+        .replaceAll(name ->
+            name.group()
+                .substring(1, name.group().length() - 1)
+                .replace("\"\"", "_")
+                .replaceAll("\\W", "_"))
         .replaceAll("'[^']*'", "'c'")
         .replaceAll("\\$\\d+", "?")
         .replace(" AS old", "")

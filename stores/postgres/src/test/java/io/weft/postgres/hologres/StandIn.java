@@ -86,9 +86,9 @@ public final class StandIn implements AfterTestExecutionCallback, AfterEachCallb
   /** The options of a DDL for this table. */
   public String options(String table) {
     return """
-        'connector' = 'weft-hologres', 'endpoint' = '127.0.0.1:%d', 'dbname' = 'postgres', 'tablename' = '%s',
-        'username' = 'postgres', 'properties.currentSchema' = '%s', 'properties.ApplicationName' = '%s'
-        """
+    'connector' = 'weft-hologres', 'endpoint' = '127.0.0.1:%d', 'dbname' = 'postgres', 'tablename' = '%s',
+    'username' = 'postgres', 'properties.currentSchema' = '%s', 'properties.ApplicationName' = '%s'
+    """
         .formatted(relay().port(), table, searchPath(), db.schema());
   }
 

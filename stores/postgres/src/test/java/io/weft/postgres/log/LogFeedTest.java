@@ -158,10 +158,8 @@ class LogFeedTest {
         // The checkpointer is who tells the other processes.
         db.execute("CHECKPOINT");
         FutureTask<Boolean> commit =
-            new FutureTask<>(
-                () ->
-                    statement.execute(
-                        "SET synchronous_commit = on; INSERT INTO a VALUES ('late', 1)"));
+            new FutureTask<>(() ->
+                statement.execute("SET synchronous_commit = on; INSERT INTO a VALUES ('late', 1)"));
         Workers.start("commit", commit);
         await(() -> !db.rows("SELECT 1 " + stuck).isEmpty());
         db.execute("INSERT INTO a VALUES ('prompt', 2)");

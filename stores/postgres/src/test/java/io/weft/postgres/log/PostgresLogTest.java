@@ -176,10 +176,9 @@ class PostgresLogTest {
 
       db.execute("CREATE TABLE elsewhere AS SELECT 1");
       String end = db.value("SELECT pg_current_wal_insert_lsn()");
-      reading.until(
-          () ->
-              !reading.checkpoint().isEmpty()
-                  && db.slots("confirmed_flush_lsn >= '" + end + "'").equals(List.of("t")));
+      reading.until(() ->
+          !reading.checkpoint().isEmpty()
+              && db.slots("confirmed_flush_lsn >= '" + end + "'").equals(List.of("t")));
     }
     assertThat(new Reading(log, start).awaitEnd())
         .hasMessageContainingAll("Cannot follow t from", "has moved on to", "Start the job anew");
@@ -266,15 +265,15 @@ class PostgresLogTest {
       quoteCharacter = '"',
       textBlock =
           """
-      ALTER TABLE p DROP v; ALTER TABLE p ADD v int       | its column `v` has been dropped, renamed or given another type
-      ALTER TABLE p RENAME TO q; CREATE TABLE p (LIKE q)  | it has been dropped, renamed or replaced
-      ALTER PUBLICATION p DROP TABLE p; ALTER PUBLICATION p ADD TABLE p | it has been taken out of the publication p
-      ALTER TABLE p ALTER v TYPE int USING v * 100        | its column `v` has been rewritten by ALTER TABLE
-      DROP TABLE p_a                                      | a partition has been dropped, detached
-      TRUNCATE p_a                                        | it has been truncated
-      ALTER TABLE p ATTACH PARTITION full_b FOR VALUES IN ('b') | full_b has been attached with rows
-      CREATE TABLE p_c PARTITION OF p DEFAULT; INSERT INTO p VALUES ('c', 1); DELETE FROM p_c | "p_c"" REPLICA IDENTITY FULL;"
-      """)
+          ALTER TABLE p DROP v; ALTER TABLE p ADD v int       | its column `v` has been dropped, renamed or given another type
+          ALTER TABLE p RENAME TO q; CREATE TABLE p (LIKE q)  | it has been dropped, renamed or replaced
+          ALTER PUBLICATION p DROP TABLE p; ALTER PUBLICATION p ADD TABLE p | it has been taken out of the publication p
+          ALTER TABLE p ALTER v TYPE int USING v * 100        | its column `v` has been rewritten by ALTER TABLE
+          DROP TABLE p_a                                      | a partition has been dropped, detached
+          TRUNCATE p_a                                        | it has been truncated
+          ALTER TABLE p ATTACH PARTITION full_b FOR VALUES IN ('b') | full_b has been attached with rows
+          CREATE TABLE p_c PARTITION OF p DEFAULT; INSERT INTO p VALUES ('c', 1); DELETE FROM p_c | "p_c"" REPLICA IDENTITY FULL;"
+          """)
   void failsWhereTheLogDoesNotTellAll(String statements, String message) throws Exception {
     partitioned();
     db.execute("CREATE TABLE full_b (LIKE p)", "INSERT INTO full_b VALUES ('b', 1)");

@@ -93,11 +93,10 @@ final class Reading implements ChangeLog.Output<Position>, AutoCloseable {
 
   /** Fails at once if the read does. */
   Reading until(Callable<Boolean> condition) {
-    await(
-        () -> {
-          assertThat(outcome.getNow(null)).isNull();
-          return condition.call();
-        });
+    await(() -> {
+      assertThat(outcome.getNow(null)).isNull();
+      return condition.call();
+    });
     return this;
   }
 

@@ -77,11 +77,11 @@ class SetupTest {
       quoteCharacter = '"',
       textBlock =
           """
-      CREATE VIEW t AS SELECT 'a'::text id, 1 v | is a view or a foreign table
-      CREATE TABLE t (id text PRIMARY KEY, v int); CREATE TABLE child () INHERITS (t) | child inherits from it
-      CREATE TABLE t (id text PRIMARY KEY, v int GENERATED ALWAYS AS (1) STORED) | the generated column `v`
-      CREATE TABLE t (id text UNIQUE, v int); ALTER TABLE t REPLICA IDENTITY FULL; CREATE PUBLICATION t FOR TABLE t | it has no primary key
-      """)
+          CREATE VIEW t AS SELECT 'a'::text id, 1 v | is a view or a foreign table
+          CREATE TABLE t (id text PRIMARY KEY, v int); CREATE TABLE child () INHERITS (t) | child inherits from it
+          CREATE TABLE t (id text PRIMARY KEY, v int GENERATED ALWAYS AS (1) STORED) | the generated column `v`
+          CREATE TABLE t (id text UNIQUE, v int); ALTER TABLE t REPLICA IDENTITY FULL; CREATE PUBLICATION t FOR TABLE t | it has no primary key
+          """)
   void refusesWhatHasNoWholeLog(String ddl, String message) {
     db.execute(ddl);
     assertThatThrownBy(() -> start(db.server(), null)).hasMessageContaining(message);

@@ -96,10 +96,9 @@ class LayoutVersionTest {
                 () -> query.keyReader().open(List.of(0)),
                 wide::empty,
                 () -> bind(declare(guest, null, false))))
-        .allSatisfy(
-            use ->
-                assertThatThrownBy(use)
-                    .hasMessageContaining(
-                        "its layout has version 12, and this Weft knows only version 1"));
+        .allSatisfy(use ->
+            assertThatThrownBy(use)
+                .hasMessageContaining(
+                    "its layout has version 12, and this Weft knows only version 1"));
   }
 }

@@ -24,20 +24,20 @@ class TextFuzzTest {
       delimiter = '|',
       textBlock =
           """
-      BOOLEAN                | t;f
-      SMALLINT               | -32768;7
-      BIGINT                 | 9223372036854775807;-5
-      DOUBLE                 | 1.5e-07;NaN;-Infinity
-      DECIMAL(38, 4)         | -12.34567;0
-      BYTES                  | \\x00ff;a\\000\\\\
-      DATE                   | 2024-02-29;0044-03-15 BC
-      TIME(3)                | 23:59:59.999999
-      TIMESTAMP_LTZ(6)       | 0044-03-15 12:00:00.5+00:53:28 BC;2024-01-01 00:00:00-08
-      INTERVAL YEAR TO MONTH | -1 years -2 mons
-      INTERVAL DAY TO SECOND | -3 days +04:05:06.7
-      ARRAY<STRING>          | {a,NULL,"b \\"c\\", {d}"};[0:0]={""}
-      ARRAY<ARRAY<INT>>      | {{1,2},{NULL,4}};{}
-      """)
+          BOOLEAN                | t;f
+          SMALLINT               | -32768;7
+          BIGINT                 | 9223372036854775807;-5
+          DOUBLE                 | 1.5e-07;NaN;-Infinity
+          DECIMAL(38, 4)         | -12.34567;0
+          BYTES                  | \\x00ff;a\\000\\\\
+          DATE                   | 2024-02-29;0044-03-15 BC
+          TIME(3)                | 23:59:59.999999
+          TIMESTAMP_LTZ(6)       | 0044-03-15 12:00:00.5+00:53:28 BC;2024-01-01 00:00:00-08
+          INTERVAL YEAR TO MONTH | -1 years -2 mons
+          INTERVAL DAY TO SECOND | -3 days +04:05:06.7
+          ARRAY<STRING>          | {a,NULL,"b \\"c\\", {d}"};[0:0]={""}
+          ARRAY<ARRAY<INT>>      | {{1,2},{NULL,4}};{}
+          """)
   void aDamagedValueIsReadOrRefused(String declared, String samples) {
     LogicalType type = LogicalTypeParser.parse(declared, getClass().getClassLoader());
     Codec codec = Codec.of(type).orElseThrow();
@@ -56,10 +56,9 @@ class TextFuzzTest {
               // The server prints an interval otherwise than it is sent.
               if (!type.is(LogicalTypeFamily.INTERVAL)) {
                 String print = codec.print(value);
-                assertThatCode(
-                        () ->
-                            assertThat(codec.print(column.parse(print.getBytes(UTF_8), table)))
-                                .isEqualTo(print))
+                assertThatCode(() ->
+                        assertThat(codec.print(column.parse(print.getBytes(UTF_8), table)))
+                            .isEqualTo(print))
                     .doesNotThrowAnyException();
               }
             });
