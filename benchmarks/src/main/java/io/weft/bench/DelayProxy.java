@@ -36,7 +36,7 @@ final class DelayProxy implements Closeable {
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot listen on loopback.", e);
     }
-    var unused = threads.submit(this::accept);
+    var _ = threads.submit(this::accept);
   }
 
   int port() {
@@ -47,7 +47,7 @@ final class DelayProxy implements Closeable {
   private Void accept() throws IOException {
     while (true) {
       Socket client = listener.accept();
-      var unused = threads.submit(() -> relay(client));
+      var _ = threads.submit(() -> relay(client));
     }
   }
 
@@ -57,7 +57,7 @@ final class DelayProxy implements Closeable {
         Socket server = new Socket(LOOPBACK, target)) {
       client.setTcpNoDelay(true);
       server.setTcpNoDelay(true);
-      var unused = threads.submit(() -> delay(client.getInputStream(), server));
+      var _ = threads.submit(() -> delay(client.getInputStream(), server));
       return server.getInputStream().transferTo(client.getOutputStream());
     }
   }
@@ -85,7 +85,7 @@ final class DelayProxy implements Closeable {
 
   /** A step fails only if the server has gone, which {@link #relay} tells the client. */
   private void later(ScheduledExecutorService wire, Step step) {
-    var unused =
+    var _ =
         wire.schedule(
             () -> {
               step.run();
