@@ -2,12 +2,16 @@ package io.weft.sql.testing;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.awaitility.Awaitility;
@@ -60,6 +64,7 @@ public final class Job {
 
   /** Stops the job and returns the path of its savepoint. */
   public String stopWithSavepoint(Path directory) {
+    await(this::hasStartedAllTasks);
     return Cluster.FLINK
         .stopWithSavepoint(id, directory.toUri().toString(), false, SavepointFormatType.CANONICAL)
         .join();
@@ -93,6 +98,14 @@ public final class Job {
       Cluster.FLINK.cancelJob(id).exceptionally(e -> null).join();
       result();
     }
+  }
+
+  private boolean hasStartedAllTasks() {
+    AccessExecutionGraph graph = graph();
+    return graph.getState() == JobStatus.RUNNING
+        && StreamSupport.stream(graph.getAllExecutionVertices().spliterator(), false)
+            .map(task -> task.getExecutionState())
+            .allMatch(Set.of(ExecutionState.RUNNING, ExecutionState.FINISHED)::contains);
   }
 
   private boolean hasEnded() {
