@@ -375,9 +375,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.7.0</version>
           <configuration>
-            <!-- Tests start many short jobs, which cost least with the quick compiler alone and the simplest collector. -->
-            <argLine>-Xms1g -Xmx3g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m ${flink.opens}</argLine>
-            <!-- Most tests wait half of their time, so a second JVM nearly halves a module's. -->
+            <!-- Tests start many short jobs, which the quick compiler alone runs sooner. -->
+            <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m ${flink.opens}</argLine>
+            <!-- Many tests spend much of their time waiting, which a second JVM fills. -->
             <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <forkedProcessTimeoutInSeconds>840</forkedProcessTimeoutInSeconds>

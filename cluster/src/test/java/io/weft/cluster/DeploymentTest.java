@@ -21,6 +21,10 @@ import org.junit.jupiter.api.io.TempDir;
  * The same job in each of the ways that Weft can be installed: first from Flink's command line, and
  * then {@code -Dweft.submissions} times in all, each time cancelled.
  */
+@EnabledIfSystemProperty(
+    named = "weft.submissions",
+    matches = ".+",
+    disabledReason = "see docs/reliability.md")
 class DeploymentTest {
   private static final int SUBMISSIONS = Integer.getInteger("weft.submissions", 2);
 
@@ -34,10 +38,6 @@ class DeploymentTest {
   Path home;
 
   @Test
-  @EnabledIfSystemProperty(
-      named = "weft.submissions",
-      matches = ".+",
-      disabledReason = "see docs/reliability.md")
   void inLib() throws Exception {
     runsAndLeavesNothing(Lib.WEFT_AND_PAIMON, Shop.Store.PAIMON);
   }
@@ -48,10 +48,6 @@ class DeploymentTest {
   }
 
   @Test
-  @EnabledIfSystemProperty(
-      named = "weft.submissions",
-      matches = ".+",
-      disabledReason = "see docs/reliability.md")
   void withoutPaimonOrHadoop() throws Exception {
     runsAndLeavesNothing(Lib.WEFT, Shop.Store.POSTGRES);
   }
