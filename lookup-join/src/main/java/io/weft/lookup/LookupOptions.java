@@ -36,7 +36,7 @@ public final class LookupOptions {
           .durationType()
           .defaultValue(Duration.ofMinutes(10))
           .withDescription(
-              "How long lookups keep the last version after the first failed refresh. Then they fail.");
+              "How long lookups keep the last version after the first failed refresh, or during one that hangs. Then they fail.");
 
   public static final ConfigOption<Duration> WAIT_FOR_MATCH =
       key("weft.wait-for-match")

@@ -164,6 +164,24 @@ class LookupTest {
   }
 
   @Test
+  void aRefreshThatHangsEndsTheLastVersionToo() throws Exception {
+    table.put(A);
+    Lookup lookup = fixture.open();
+    table.gate.acquire();
+    table.put(B);
+    await(table.gate::hasQueuedThreads);
+    assertThat(find(lookup, 1)).containsExactly(A);
+
+    fixture.skip(Duration.ofMinutes(11));
+    Awaitility.await()
+        .untilAsserted(() ->
+            assertThatThrownBy(() -> find(lookup, 1))
+                .hasMessageContainingAll("for 10 min", "'weft.max-staleness'", "has not ended"));
+    table.gate.release();
+    Awaitility.await().ignoreExceptions().until(() -> find(lookup, 1).contains(B));
+  }
+
+  @Test
   void aFirstLoadThatKeepsFailingFailsWithItsCause() {
     table.down = true;
 

@@ -7,6 +7,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -16,12 +17,18 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A cache's background thread: it refreshes on a schedule or on request, and retries failures. */
+/**
+ * A cache's background thread: it refreshes on a schedule or on request, and retries failures. A
+ * second thread notices a refresh that hangs.
+ */
 final class Refresher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Refresher.class);
 
   /** The clock may be set while the thread waits. */
   private static final long CLOCK_CHECK_MILLIS = 250;
+
+  /** So that a short {@code weft.max-staleness} does not take a slow refresh for a hung one. */
+  private static final Duration LEAST_HANG = Duration.ofMinutes(1);
 
   private final String name;
   private final CachePolicy policy;
@@ -29,7 +36,7 @@ final class Refresher implements AutoCloseable {
   private final ThrowingRunnable<IOException> refresh;
   private final List<Thread> threads = new ArrayList<>();
 
-  /** Set while refreshes have been failing for longer than the policy allows. */
+  /** Set while refreshes have been failing, or one has hung, for longer than the policy allows. */
   private volatile @Nullable IOException tooStale;
 
   private volatile boolean closed;
@@ -40,6 +47,8 @@ final class Refresher implements AutoCloseable {
   private long succeeded;
   private long wanted;
   private @Nullable Throwable failure;
+  private Instant begunAt = Instant.MIN;
+  private Duration longest = Duration.ZERO;
 
   Refresher(String name, CachePolicy policy, Clock clock, ThrowingRunnable<IOException> refresh) {
     this.name = name;
@@ -50,6 +59,7 @@ final class Refresher implements AutoCloseable {
 
   void start() {
     threads.add(Workers.start("weft-refresh " + name, this::run));
+    threads.add(Workers.start("weft-watch " + name, this::watch));
   }
 
   /** The pause after this many earlier failures in a row. */
@@ -120,7 +130,7 @@ final class Refresher implements AutoCloseable {
           Instant retry = now.plus(backoff(failures++)).plus(Duration.between(started, now));
           Instant deadline = failingSince.plus(policy.maxStaleness());
           if (!retry.isBefore(deadline) && pause(deadline)) {
-            tooStale = stale(failed);
+            tooStale = stale("The last failure: " + failed, failed);
           }
           pause(retry);
         }
@@ -130,18 +140,41 @@ final class Refresher implements AutoCloseable {
     }
   }
 
-  private IOException stale(Throwable cause) {
+  private void watch() {
+    try {
+      while (!closed) {
+        Thread.sleep(CLOCK_CHECK_MILLIS);
+        checkForHang();
+      }
+    } catch (InterruptedException closing) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** A large table takes long to load again, so a refresh also gets twice the longest so far. */
+  private synchronized void checkForHang() {
+    Duration patience =
+        Collections.max(List.of(policy.maxStaleness(), LEAST_HANG)).plus(longest.multipliedBy(2));
+    if (succeeded > 0
+        && begun > ended
+        && Duration.between(begunAt, clock.instant()).compareTo(patience) > 0) {
+      tooStale = stale("The one that began at " + begunAt + " has not ended.", null);
+    }
+  }
+
+  private IOException stale(String detail, @Nullable Throwable cause) {
     return new IOException(
         String.format(
             "Cannot look up in %s: no refresh has succeeded for %s, the limit of"
-                + " 'weft.max-staleness'. The last failure: %s",
-            name, TimeUtils.formatWithHighestUnit(policy.maxStaleness()), cause),
+                + " 'weft.max-staleness'. %s",
+            name, TimeUtils.formatWithHighestUnit(policy.maxStaleness()), detail),
         cause);
   }
 
   private @Nullable Throwable attempt() {
     synchronized (this) {
       begun++;
+      begunAt = clock.instant();
     }
     Throwable failed = null;
     try {
@@ -151,7 +184,10 @@ final class Refresher implements AutoCloseable {
     }
     synchronized (this) {
       ended = begun;
-      succeeded = failed == null ? begun : succeeded;
+      if (failed == null) {
+        succeeded = begun;
+        longest = Collections.max(List.of(longest, Duration.between(begunAt, clock.instant())));
+      }
       failure = failed;
       notifyAll();
     }
