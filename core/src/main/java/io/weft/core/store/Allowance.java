@@ -1,5 +1,6 @@
 package io.weft.core.store;
 
+import io.weft.core.option.OptionValues;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +40,13 @@ public final class Allowance implements AutoCloseable {
 
   private Allowance(List<String> identity, Limits table, Limits job, Host host) {
     Limits all = host.limits().or(job);
-    long allMemory = Objects.requireNonNullElse(all.memory(), Runtime.getRuntime().maxMemory() / 4);
+    long heap = Runtime.getRuntime().maxMemory();
+    long allMemory = Objects.requireNonNullElse(all.memory(), heap / 4);
+    if (allMemory >= heap) {
+      throw OptionValues.invalid(
+          Limits.MEMORY,
+          "it must be less than this TaskManager's heap of " + Budget.describe(heap) + ".");
+    }
     long allDisk = Objects.requireNonNullElse(all.disk(), DEFAULT_DISK);
     String directory = table.or(all).directory();
     this.identity = identity;

@@ -1,6 +1,7 @@
 package io.weft.core.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.weft.core.row.Key;
@@ -10,6 +11,7 @@ import io.weft.core.row.RowShape;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -33,6 +35,16 @@ class StoreLimitsTest {
   private static final RowType PAIR = RowType.of(new BigIntType(false), VarCharType.STRING_TYPE);
 
   @TempDir Path directory;
+
+  @Test
+  void aBudgetThatTheHeapCannotHoldIsRefused() {
+    Limits none = new Limits(null, null, null);
+    Limits all = new Limits(Runtime.getRuntime().maxMemory(), null, null);
+    Host host = new Host("job", all, List.of(directory), Clock.systemUTC());
+
+    assertThatThrownBy(() -> Allowance.open("items", none, none, host))
+        .hasMessageContainingAll("'weft.cache.memory'", "less than this TaskManager's heap");
+  }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
