@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query that joins a stream of facts to tables by their keys, with its data.
@@ -65,25 +66,27 @@ record Enrichment(
 
   /** From the table {@code facts} into {@code joined}. */
   String sql(Function<Side, String> table) {
+    String select = "INSERT INTO joined SELECT %s FROM facts".formatted(Field.names("", joined()));
     return sides.stream()
         .map(side ->
             " JOIN %s FOR SYSTEM_TIME AS OF facts.proc AS %s ON %s"
                 .formatted(table.apply(side), side.name, side.condition))
-        .collect(Collectors.joining("", select(joined()), ""));
+        .collect(Collectors.joining("", select, ""));
   }
 
-  static String select(List<Field> columns) {
-    return "INSERT INTO joined SELECT %s FROM facts".formatted(Field.names("", columns));
+  /** A side's selected values for a key, or null if it has no match. */
+  interface Index {
+    @Nullable List<Object> get(List<Long> key);
   }
 
-  /** The join of the first {@code count} facts, given each side's {@link Side#index}. */
-  Checksum checksum(int count, List<Map<List<Long>, List<Object>>> indexes) {
+  /** The join of the first {@code count} facts, given each side's index. */
+  Checksum checksum(int count, List<Index> indexes) {
     return Checksum.of(
         joined(),
         IntStream.range(0, count).mapToObj(fact).flatMap(row -> join(row, indexes).stream()));
   }
 
-  private Optional<RowData> join(GenericRowData row, List<Map<List<Long>, List<Object>>> indexes) {
+  private Optional<RowData> join(GenericRowData row, List<Index> indexes) {
     List<Object> values = new ArrayList<>();
     for (int i = 0; i < carried.size(); i++) {
       values.add(row.getField(i));

@@ -17,14 +17,15 @@ import org.apache.flink.table.data.GenericRowData;
 final class EnrichmentWorkload implements Workload {
   static final String CSV_LOOKUP = "Flink's CSV lookup";
 
-  /** How many facts a run sends, and the checksums of its join and of the facts alone. */
-  private record Input(int count, Checksum joined, Checksum carried) {}
+  /** How many facts a run sends, and the checksums of its join and of the floor's. */
+  private record Input(int count, Checksum joined, Checksum constant) {}
 
   private final Settings settings;
   private final String subject;
   private final Function<Settings, Enrichment> generator;
   private final boolean csv;
   private final Figure ownCost;
+  private final List<ConstantSide> constants = new ArrayList<>();
   private Enrichment query;
   private Path warehouse;
   private Input warmup;
@@ -72,7 +73,7 @@ final class EnrichmentWorkload implements Workload {
     query = generator.apply(settings);
     warehouse = arena.directory().resolve("warehouse");
     arena.lake("paimon", warehouse);
-    List<Map<List<Long>, List<Object>>> indexes = new ArrayList<>();
+    List<Enrichment.Index> indexes = new ArrayList<>();
     for (Enrichment.Side side : query.sides()) {
       List<GenericRowData> rows = side.rows().get();
       if (csv) {
@@ -80,7 +81,9 @@ final class EnrichmentWorkload implements Workload {
       } else {
         writeTable(arena, side, rows);
       }
-      indexes.add(side.index(rows));
+      Map<List<Long>, List<Object>> matches = side.index(rows);
+      indexes.add(matches::get);
+      constants.add(new ConstantSide(side, matches, rows.size()));
     }
     warmup = input(Math.max(1, settings.rows / LookupWorkload.WARMUP_DIVISOR), indexes);
     timed = input(settings.rows, indexes);
@@ -107,11 +110,9 @@ final class EnrichmentWorkload implements Workload {
     return warehouse.resolveSibling(side.name() + ".csv");
   }
 
-  private Input input(int count, List<Map<List<Long>, List<Object>>> indexes) {
+  private Input input(int count, List<Enrichment.Index> indexes) {
     return new Input(
-        count,
-        query.checksum(count, indexes),
-        Checksum.of(query.carried(), count, query.fact()::apply));
+        count, query.checksum(count, indexes), query.checksum(count, List.copyOf(constants)));
   }
 
   @Override
@@ -139,16 +140,17 @@ final class EnrichmentWorkload implements Workload {
     return contenders;
   }
 
-  /** The facts alone. So own cost includes Flink's join operators, for every contender. */
   private Trial floor(Arena arena) {
-    Input input = declare(arena);
-    Tally tally = arena.tally("joined", query.carried());
-    return new Trial(Enrichment.select(query.carried()), Plan.with(), input.carried(), () -> tally);
+    constants.forEach(side -> side.declare(arena));
+    return trial(arena, query.sql(Enrichment.Side::name), Input::constant);
   }
 
   private Trial join(Arena arena, String catalog, Map<String, String> options) {
     arena.lake(catalog, warehouse);
-    return trial(arena, query.sql(side -> new LakeTable(warehouse, side.name()).hinted(options)));
+    return trial(
+        arena,
+        query.sql(side -> new LakeTable(warehouse, side.name()).hinted(options)),
+        Input::joined);
   }
 
   private Trial joinFiles(Arena arena, String pathOption, Map<String, String> options) {
@@ -164,19 +166,14 @@ final class EnrichmentWorkload implements Workload {
               "CREATE TEMPORARY TABLE %s (%s) WITH (%s)"
                   .formatted(side.name(), Field.ddl(side.fields()), Arena.options(all)));
     }
-    return trial(arena, query.sql(Enrichment.Side::name));
+    return trial(arena, query.sql(Enrichment.Side::name), Input::joined);
   }
 
-  private Trial trial(Arena arena, String sql) {
-    Input input = declare(arena);
-    Tally tally = arena.tally("joined", query.joined());
-    return new Trial(sql, Plan.with("LookupJoin"), input.joined(), () -> tally);
-  }
-
-  private Input declare(Arena arena) {
+  private Trial trial(Arena arena, String sql, Function<Input, Checksum> expected) {
     Input input = arena.isWarmup() ? warmup : timed;
     arena.source("facts", query.fields(), Rows.dealt(input.count(), query.fact()::apply));
-    return input;
+    Tally tally = arena.tally("joined", query.joined());
+    return new Trial(sql, Plan.with("LookupJoin"), expected.apply(input), () -> tally);
   }
 
   @Override
