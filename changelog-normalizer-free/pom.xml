@@ -28,5 +28,11 @@
       <artifactId>flink-clients</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.weft</groupId>
+      <artifactId>weft-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

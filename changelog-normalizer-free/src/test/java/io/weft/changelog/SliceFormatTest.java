@@ -3,6 +3,7 @@ package io.weft.changelog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.weft.changelog.derive.DerivedLog;
+import io.weft.core.fuzz.Fuzz;
 import io.weft.core.state.StateFormat;
 import java.io.IOException;
 import java.util.Arrays;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class SliceFormatTest {
 
-  private static final int TRIES = 5000 * Integer.getInteger("weft.fuzz", 1);
+  private static final int TRIES = Fuzz.tries(5000);
 
   @Test
   void damagedStateGivesSlicesOrAClearError() throws IOException {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.weft.core.fuzz.Fuzz;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -149,7 +150,7 @@ class SplitterTest {
             "EXECUTE STATEMENT SET BEGIN ");
     Random random = new Random(Long.getLong("weft.seed", 1));
     int split = 0;
-    for (int left = 5000 * Integer.getInteger("weft.fuzz", 1); left > 0; left--) {
+    for (int left = Fuzz.tries(5000); left > 0; left--) {
       String text =
           random
               .ints(random.nextInt(12), 0, pieces.size())

@@ -2,6 +2,7 @@ package io.weft.lookup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.fuzz.Fuzz;
 import io.weft.lookup.cache.CacheMode;
 import io.weft.lookup.cache.CachePolicy;
 import java.nio.file.Path;
@@ -78,7 +79,7 @@ class PoliciesFuzzTest {
         Stream.concat(LookupOptions.ALL.stream(), Policies.FLINK_OPTIONS.stream())
             .map(ConfigOption::key)
             .toList();
-    int tries = 5000 * Integer.getInteger("weft.fuzz", 1);
+    int tries = Fuzz.tries(5000);
     int accepted = 0;
     for (int i = 0; i < tries; i++) {
       Map<String, String> options = new HashMap<>();

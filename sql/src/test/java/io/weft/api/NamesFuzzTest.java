@@ -2,6 +2,7 @@ package io.weft.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.fuzz.Fuzz;
 import io.weft.sql.testing.Lake;
 import java.util.List;
 import java.util.Random;
@@ -46,7 +47,7 @@ class NamesFuzzTest {
             "1",
             "");
     int found = 0;
-    for (int left = 400 * Integer.getInteger("weft.fuzz", 1); left > 0; left--) {
+    for (int left = Fuzz.tries(400); left > 0; left--) {
       String path =
           garble(
               Stream.generate(() -> any(parts))
@@ -65,7 +66,7 @@ class NamesFuzzTest {
   void anyFilter() {
     LookupTable customers = LookupTable.of(Customers.create(lake).tables(), "customers");
     int planned = 0;
-    for (int left = 40 * Integer.getInteger("weft.fuzz", 1); left > 0; left--) {
+    for (int left = Fuzz.tries(40); left > 0; left--) {
       String filter = garble(condition());
       planned +=
           accepts(

@@ -2,6 +2,7 @@ package io.weft.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.fuzz.Fuzz;
 import io.weft.core.group.GroupOptions;
 import io.weft.core.group.WideTable;
 import io.weft.paimon.WideLayout;
@@ -30,7 +31,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Any text in an option or an argument gives a value, or a refusal that says what is wrong. */
 class ParsersFuzzTest {
 
-  private static final int TRIES = 1500 * Integer.getInteger("weft.fuzz", 1);
+  private static final int TRIES = Fuzz.tries(1500);
 
   private static final List<String> PIECES =
       List.of(

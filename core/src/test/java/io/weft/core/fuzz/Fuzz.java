@@ -42,9 +42,14 @@ public final class Fuzz {
     this.samples = samples;
   }
 
+  /** How many tries to make where a plain run makes this many. */
+  public static int tries(int usual) {
+    return usual * FACTOR;
+  }
+
   /** Returns the share of tries that were refused. */
   public static double texts(int tries, List<String> samples, Parser<String> parser) {
-    return new Fuzz(samples).run(tries * FACTOR, parser);
+    return new Fuzz(samples).run(tries(tries), parser);
   }
 
   /** Returns the share of tries that were refused. */

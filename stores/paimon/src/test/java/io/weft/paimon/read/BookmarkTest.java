@@ -2,6 +2,7 @@ package io.weft.paimon.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.weft.core.fuzz.Fuzz;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class BookmarkTest {
 
-  private static final int TRIES = 300 * Integer.getInteger("weft.fuzz", 1);
+  private static final int TRIES = Fuzz.tries(300);
 
   @TempDir Path directory;
 
