@@ -1,6 +1,7 @@
 package io.weft.lookup.cache;
 
 import io.weft.core.row.Key;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -8,6 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -22,10 +26,17 @@ final class Backlog {
   private static final int LEAST_SHARE = 50;
 
   private final int readers;
+  private final long lingerNanos;
+  private final Lock lock = new ReentrantLock();
+  private final Condition work = lock.newCondition();
 
-  // Guarded by this. A batch's map does not change while it is out.
+  // Guarded by the lock. A batch's map does not change while it is out.
   private Map<Key, Request> waiting = new LinkedHashMap<>();
   private final List<Map<Key, Request>> out = new ArrayList<>();
+  private long takenNanos;
+
+  /** Whether a reader will look again soon, so that a new key need not wake one. */
+  private boolean lingering;
 
   /** A key's lookups, which share one read. Once taken, it is its reader's own. */
   static final class Request {
@@ -50,47 +61,98 @@ final class Backlog {
     }
   }
 
-  Backlog(int readers) {
+  /**
+   * @param linger how long a read that has just begun holds back a few further keys
+   */
+  Backlog(int readers, Duration linger) {
     this.readers = readers;
+    this.lingerNanos = linger.toNanos();
   }
 
-  synchronized CompletableFuture<Answer> add(Probe probe) {
-    Request request = waiting.get(probe.key());
-    if (request == null) {
-      request = new Request(probe);
-      waiting.put(probe.key(), request);
-      notify();
+  CompletableFuture<Answer> add(Probe probe) {
+    lock.lock();
+    try {
+      Request request = waiting.get(probe.key());
+      if (request == null) {
+        request = new Request(probe);
+        waiting.put(probe.key(), request);
+        if (!lingering || out.isEmpty() || waiting.size() == LEAST_SHARE) {
+          work.signal();
+        }
+      }
+      CompletableFuture<Answer> lookup = new CompletableFuture<>();
+      request.lookups.add(lookup);
+      return lookup;
+    } finally {
+      lock.unlock();
     }
-    CompletableFuture<Answer> lookup = new CompletableFuture<>();
-    request.lookups.add(lookup);
-    return lookup;
   }
 
-  /** Waits for one key, and never for more. The caller must take again after it has released. */
-  synchronized Map<Key, Request> take() throws InterruptedException {
-    while (true) {
-      int share = share();
-      Map<Key, Request> batch = waiting;
-      waiting = new LinkedHashMap<>(2 * Math.min(batch.size(), MAX_BATCH));
-      int kept = 0;
-      for (Iterator<Map.Entry<Key, Request>> all = batch.entrySet().iterator(); all.hasNext(); ) {
-        Map.Entry<Key, Request> entry = all.next();
-        if (kept == share || isOut(entry.getKey())) {
-          waiting.put(entry.getKey(), entry.getValue());
-          all.remove();
+  /** Waits for keys that are due. The caller must take again after it has released. */
+  Map<Key, Request> take() throws InterruptedException {
+    lock.lock();
+    try {
+      while (true) {
+        long early = nanosUntilDue();
+        if (early <= 0) {
+          Map<Key, Request> batch = takeShare();
+          if (!batch.isEmpty()) {
+            return batch;
+          }
+        }
+        if (early > 0 && !lingering) {
+          linger(early);
         } else {
-          kept++;
+          work.await();
         }
       }
-      if (kept > 0) {
-        out.add(batch);
-        if (kept == share) {
-          notify();
-        }
-        return batch;
-      }
-      wait();
+    } finally {
+      lock.unlock();
     }
+  }
+
+  /**
+   * A few keys wait for a read that has just begun. A near store answers within that time, and they
+   * then share one statement, where each would have woken a thread here and a process there.
+   */
+  private long nanosUntilDue() {
+    return out.isEmpty() || waiting.size() >= LEAST_SHARE
+        ? 0
+        : lingerNanos - (System.nanoTime() - takenNanos);
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // The caller loops.
+  private void linger(long nanos) throws InterruptedException {
+    lingering = true;
+    try {
+      work.awaitNanos(nanos);
+    } finally {
+      lingering = false;
+    }
+  }
+
+  private Map<Key, Request> takeShare() {
+    int share = share();
+    Map<Key, Request> batch = waiting;
+    waiting = new LinkedHashMap<>(2 * Math.min(batch.size(), MAX_BATCH));
+    int kept = 0;
+    for (Iterator<Map.Entry<Key, Request>> all = batch.entrySet().iterator(); all.hasNext(); ) {
+      Map.Entry<Key, Request> entry = all.next();
+      if (kept == share || isOut(entry.getKey())) {
+        waiting.put(entry.getKey(), entry.getValue());
+        all.remove();
+      } else {
+        kept++;
+      }
+    }
+    if (kept > 0) {
+      out.add(batch);
+      takenNanos = System.nanoTime();
+    }
+    if (kept == share) {
+      work.signal();
+    }
+    return batch;
   }
 
   /** Batches of one size keep the store at work on one while the task takes in another. */
@@ -113,17 +175,27 @@ final class Backlog {
 
   /** Lets the keys of a batch that has been answered be read again. */
   @SuppressWarnings("ReferenceEquality") // Equal batches can be out at once.
-  synchronized void release(Map<Key, Request> batch) {
-    out.removeIf(other -> other == batch);
+  void release(Map<Key, Request> batch) {
+    lock.lock();
+    try {
+      out.removeIf(other -> other == batch);
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Removes all requests, also those of the batches that are out. */
-  synchronized List<Request> clear() {
-    List<Request> all = new ArrayList<>();
-    out.forEach(batch -> all.addAll(batch.values()));
-    all.addAll(waiting.values());
-    out.clear();
-    waiting.clear();
-    return all;
+  List<Request> clear() {
+    lock.lock();
+    try {
+      List<Request> all = new ArrayList<>();
+      out.forEach(batch -> all.addAll(batch.values()));
+      all.addAll(waiting.values());
+      out.clear();
+      waiting.clear();
+      return all;
+    } finally {
+      lock.unlock();
+    }
   }
 }

@@ -7,6 +7,7 @@ import io.weft.core.row.KeyFormat;
 import io.weft.core.row.RowEncoder;
 import io.weft.core.store.Workers;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ import org.slf4j.LoggerFactory;
  */
 final class StoreReads implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StoreReads.class);
+  private static final Duration LINGER = Duration.ofMillis(1);
 
   private final CacheSpec spec;
   private final Supplier<@Nullable Commit> commit;
@@ -46,7 +48,7 @@ final class StoreReads implements AutoCloseable {
     this.spec = spec;
     this.commit = commit;
     this.stats = stats;
-    this.backlog = new Backlog(spec.reader().sessions());
+    this.backlog = new Backlog(spec.reader().sessions(), LINGER);
     for (int i = 0; i < spec.reader().sessions(); i++) {
       threads.add(Workers.start("weft-read " + spec.feed().name() + " #" + i, new Lane()::run));
     }

@@ -1,11 +1,15 @@
 package io.weft.lookup.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.weft.core.row.Key;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.apache.flink.table.data.GenericRowData;
 import org.junit.jupiter.api.Test;
@@ -13,7 +17,7 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(20)
 class BacklogTest {
-  private final Backlog backlog = new Backlog(2);
+  private Backlog backlog = new Backlog(2, Duration.ofMillis(20));
 
   @Test
   void oneBatchTakesAllKeysAndAnswersEveryLookupOfEach() throws InterruptedException {
@@ -39,6 +43,21 @@ class BacklogTest {
 
     assertThat(later).isNotDone();
     assertThat(keys(backlog.take())).containsExactly(1L);
+  }
+
+  @Test
+  void aFewKeysWaitForTheReadThatHasBegunButManyDoNot() throws Exception {
+    backlog = new Backlog(2, Duration.ofHours(1));
+    var _ = add(0);
+    backlog.take();
+    var _ = add(1);
+    FutureTask<Map<Key, Backlog.Request>> second = new FutureTask<>(backlog::take);
+    Thread reader = Thread.ofPlatform().daemon().start(second);
+    await().until(() -> reader.getState() == Thread.State.TIMED_WAITING);
+
+    var _ = LongStream.rangeClosed(2, 50).mapToObj(this::add).toList();
+
+    assertThat(second.get(1, TimeUnit.MINUTES)).hasSize(50);
   }
 
   @Test
