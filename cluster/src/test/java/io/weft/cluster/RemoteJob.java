@@ -7,6 +7,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.client.program.rest.RestClusterClient;
@@ -18,6 +21,7 @@ import org.apache.flink.runtime.rest.messages.JobMessageParameters;
 import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatistics;
 import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatisticsHeaders;
 import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters;
+import org.apache.flink.util.ExceptionUtils;
 import org.awaitility.core.ConditionFactory;
 
 /** A job on a {@link FlinkCluster}, as its REST interface shows it. */
@@ -87,7 +91,18 @@ record RemoteJob(RestClusterClient<?> client, JobID id) {
 
   /** Stops the job, and returns the path of its savepoint. */
   String stop() {
-    return client.stopWithSavepoint(id, false, null, SavepointFormatType.CANONICAL).join();
+    try {
+      return client.stopWithSavepoint(id, false, null, SavepointFormatType.CANONICAL).join();
+    } catch (CompletionException e) {
+      // Flink's file source may send a split to a task that is stopping, which fails the job after
+      // its savepoint is complete.
+      String trace = ExceptionUtils.stringifyException(e);
+      Matcher saved = Pattern.compile("savepoint has been created at: (\\S+),").matcher(trace);
+      if (saved.find() && failures().toString().contains("Event: 'AddSplitEvents")) {
+        return saved.group(1);
+      }
+      throw e;
+    }
   }
 
   void cancel() {
