@@ -89,7 +89,7 @@ final class Matrix {
         row(
             "spill-zipf",
             "Spilled lookup, Zipf probes",
-            "spill --probes-per-row 2 --probes zipf",
+            "spill --probes-per-row 5 --probes zipf",
             line(OWN, PAIMON, 10)));
   }
 
