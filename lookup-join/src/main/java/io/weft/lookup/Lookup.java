@@ -221,7 +221,8 @@ public final class Lookup implements AutoCloseable {
     if (lease == null) {
       try {
         lease =
-            Caches.attach(spec.cache(), spec.fingerprint(), new Shard(index, shard.count()), host);
+            Caches.attach(
+                spec.cache(), spec.fingerprint().get(), new Shard(index, shard.count()), host);
       } catch (InterruptedException e) {
         throw Workers.interrupted();
       }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record LookupSpec(
     CacheSpec cache,
-    String fingerprint,
+    Fingerprint fingerprint,
     List<Integer> joinColumns,
     boolean shuffled,
     @Nullable Waiting waiting)
