@@ -168,6 +168,7 @@ class LookupTest {
     table.put(A);
     Lookup lookup = fixture.open();
     table.gate.acquire();
+    table.form = History.Form.RESET;
     table.put(B);
     await(table.gate::hasQueuedThreads);
     assertThat(find(lookup, 1)).containsExactly(A);

@@ -101,6 +101,8 @@ public final class Lake implements BeforeEachCallback, AfterEachCallback {
             """
             CREATE CATALOG lake WITH (
               'type' = '%s', 'warehouse' = '%s', 'cache-enabled' = 'false',
+              -- Copying Hadoop's defaults with each table would take a fifth of the tests' time.
+              'hadoop-load-default-config' = 'false',
               'table-default.continuous.discovery-interval' = '20 ms')
             """
                 .formatted(catalogType, directory.resolve("warehouse").toUri()),

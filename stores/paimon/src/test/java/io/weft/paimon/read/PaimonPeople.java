@@ -40,7 +40,13 @@ final class PaimonPeople implements People {
         CatalogFactory.createCatalog(
             CatalogContext.create(
                 Options.fromMap(
-                    Map.of("warehouse", directory.toString(), "cache-enabled", "false"))));
+                    Map.of(
+                        "warehouse",
+                        directory.toString(),
+                        "cache-enabled",
+                        "false",
+                        "hadoop-load-default-config",
+                        "false"))));
     Map<String, String> all = new HashMap<>(Map.of("bucket", "2", "write-buffer-size", "4 mb"));
     all.putAll(options);
     this.buckets = Integer.parseInt(all.get("bucket"));
