@@ -4,7 +4,7 @@ import io.weft.core.row.Key;
 import java.io.IOException;
 
 /**
- * Halves the time of a probe in a table that is larger than the processor's caches.
+ * Shortens a probe in a table that is larger than the processor's caches.
  *
  * <p>Such a probe waits for main memory twice: for the index's slot, and then for the record. So
  * the records are laid out in the order of their slots, and a list small enough to stay cached says
