@@ -375,8 +375,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.7.0</version>
           <configuration>
-            <!-- Tests start many short jobs, which the quick compiler alone runs sooner. -->
-            <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m ${flink.opens}</argLine>
+            <!-- Tests start many short jobs, which run sooner with the quick compiler alone and with no class verification. -->
+            <argLine>-Xmx3g -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m ${flink.opens}</argLine>
             <!-- Many tests spend much of their time waiting, which a second JVM fills. -->
             <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>

@@ -21,7 +21,11 @@ final class TinyBench {
   }
 
   void assertRuns(String arguments) {
-    assertThat(run(arguments + " --rows 1000 --warmups 0 --runs 1")).as("%s", err).isZero();
+    assertRuns(arguments, 1000);
+  }
+
+  void assertRuns(String arguments, int rows) {
+    assertThat(run(arguments + " --warmups 0 --runs 1 --rows " + rows)).as("%s", err).isZero();
   }
 
   int run(String arguments) {

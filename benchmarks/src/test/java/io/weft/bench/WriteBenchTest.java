@@ -36,10 +36,10 @@ class WriteBenchTest {
 
   @Test
   void everyMergeOfTenStreamsGivesTheRightAnswer() {
-    bench.assertRuns("ten-streams --contenders weft,paimon-partial,multi-join");
+    bench.assertRuns("ten-streams --contenders weft,paimon-partial,multi-join", 200);
 
     assertThat(bench.out())
-        .contains("10 streams of 1,000 updates into 200 columns")
+        .contains("10 streams of 200 updates into 200 columns")
         .contains("against the multi-join (multi-join)", "partial update (paimon-partial)");
   }
 

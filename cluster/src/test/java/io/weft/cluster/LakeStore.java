@@ -43,7 +43,7 @@ record LakeStore(Path warehouse, Trap trap, Pace pace) implements Store {
   @Override
   public List<String> catalog() {
     return List.of(
-        "CREATE CATALOG lake WITH ('type' = 'weft-paimon', 'warehouse' = 'trapped://%s')"
+        "CREATE CATALOG lake WITH ('type' = 'weft-paimon', 'warehouse' = 'trapped://%s', 'hadoop-load-default-config' = 'false')"
             .formatted(warehouse),
         "USE CATALOG lake");
   }
