@@ -48,14 +48,20 @@ class LookupTest {
     assertThat(lookup.cache.stats().snapshots()).isEqualTo(1);
   }
 
-  @Test
-  void l6_lookupsFlowWhileTheTableIsLoadedAgain() throws Exception {
+  /** A lookup that has A, and whose load of B waits at the gate. */
+  private Lookup openAndHoldAReload() throws Exception {
     table.put(A);
     Lookup lookup = fixture.open();
     table.gate.acquire();
     table.form = History.Form.RESET;
     table.put(B);
     await(table.gate::hasQueuedThreads);
+    return lookup;
+  }
+
+  @Test
+  void l6_lookupsFlowWhileTheTableIsLoadedAgain() throws Exception {
+    Lookup lookup = openAndHoldAReload();
 
     assertThat(find(lookup, 1)).containsExactly(A);
     table.gate.release();
@@ -165,12 +171,7 @@ class LookupTest {
 
   @Test
   void aRefreshThatHangsEndsTheLastVersionToo() throws Exception {
-    table.put(A);
-    Lookup lookup = fixture.open();
-    table.gate.acquire();
-    table.form = History.Form.RESET;
-    table.put(B);
-    await(table.gate::hasQueuedThreads);
+    Lookup lookup = openAndHoldAReload();
     assertThat(find(lookup, 1)).containsExactly(A);
 
     fixture.skip(Duration.ofMinutes(11));

@@ -22,9 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads keys from the store in batches. A free lane takes from what is waiting, so a lone key goes
- * at once and batches grow under load. A key is in one batch at a time, so a later lookup of it
- * never sees an older row. Callers bound how many keys wait.
+ * Reads keys from the store in batches. A free lane takes from what is waiting, so a key goes at
+ * once while all lanes are idle, and batches grow under load. A key is in one batch at a time, so a
+ * later lookup of it never sees an older row. Callers bound how many keys wait.
  */
 final class StoreReads implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StoreReads.class);
