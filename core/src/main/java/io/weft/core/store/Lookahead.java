@@ -14,32 +14,42 @@ import java.io.IOException;
  * <p>It is a guess and no more. A row that has been changed since lies elsewhere, and is found at
  * the usual cost.
  *
- * <p>Beside each run's place is a Bloom filter of the keys that hash to the run, so about 19 of 20
- * misses never wait for main memory. The writer sets a key's bits before a view shows the key.
+ * <p>Every few slots also have a Bloom filter of the keys that hash to them, which ends about 19 of
+ * 20 misses. The writer sets a key's bits before a view shows the key.
  */
 final class Lookahead {
   /** Smaller tables stay in the processor's caches, where guessing only costs. */
   static final long LEAST_BYTES = 8 << 20;
 
-  private static final int RUN_BITS = 3;
-  private static final int RUN = 1 << RUN_BITS;
+  /** The index of fewer records stays there too, however wide they are. */
+  private static final int LEAST_RECORDS = 1 << 16;
+
+  private static final int RUN = Integer.SIZE;
+  private static final int SLOTS_PER_FILTER = 8;
 
   private final int slots;
 
-  /** Two numbers for each run of slots: the address of its first record, and its filter. */
-  private final int[] runs;
+  /**
+   * For each run of slots, which of them are taken, and below that the address of its first record.
+   * That is half a byte for a row: at four times the size, reading it was a third wait.
+   */
+  private final long[] runs;
+
+  private final int[] filters;
 
   private Lookahead(int slots, Budget budget) {
-    int length = 2 * ((slots >> RUN_BITS) + 2);
-    budget.reserveResident((long) length * Integer.BYTES);
+    int runCount = slots / RUN + 2;
+    int filterCount = slots / SLOTS_PER_FILTER + 1;
+    budget.reserveResident((long) runCount * Long.BYTES + (long) filterCount * Integer.BYTES);
     this.slots = slots;
-    this.runs = new int[length];
+    this.runs = new long[runCount];
+    this.filters = new int[filterCount];
   }
 
   /** Whether it pays, and a second copy of the records leaves room for other tables. */
-  static boolean suits(Arena arena, Budget budget) {
+  static boolean suits(Arena arena, long records, Budget budget) {
     long bytes = arena.bytes();
-    return bytes >= LEAST_BYTES && 2 * bytes < budget.freeForResident();
+    return bytes >= LEAST_BYTES && records >= LEAST_RECORDS && 2 * bytes < budget.freeForResident();
   }
 
   /** Moves every record of an index that no reader has seen yet. */
@@ -47,16 +57,16 @@ final class Lookahead {
       throws IOException {
     Lookahead lookahead = new Lookahead(index.length(), budget);
     Page[] old = arena.pages();
-    long runs = lookahead.runs.length / 2;
+    long runs = Math.ceilDiv(index.length(), RUN);
     Workers.run(
         threads,
-        worker ->
-            lookahead.move(
-                (int) (runs * worker / threads),
-                (int) (runs * (worker + 1) / threads),
-                index,
-                old,
-                arena.newTail()));
+        worker -> {
+          Arena.Tail tail = arena.newTail();
+          for (long run = runs * worker / threads; run < runs * (worker + 1) / threads; run++) {
+            lookahead.move((int) run, index, old, tail);
+            Workers.checkInterrupt();
+          }
+        });
     arena.drop(old);
     for (int slot = 0; slot < index.length(); slot++) {
       // An empty slot adds the hash 0, which costs less than a branch.
@@ -65,35 +75,30 @@ final class Lookahead {
     return lookahead;
   }
 
-  private void move(int firstRun, int endRun, Index index, Page[] old, Arena.Tail tail)
-      throws IOException {
-    int[] taken = new int[RUN + 1];
-    int last = Page.NO_ADDRESS;
-    for (int run = firstRun; run < endRun; run++) {
-      int count = 0;
-      for (int slot = run << RUN_BITS; slot < Math.min(slots, (run + 1) << RUN_BITS); slot++) {
-        taken[count] = slot;
-        // No branch: half of the slots are empty, at random.
-        count += Long.signum(Integer.toUnsignedLong(Index.addressOf(index.get(slot))));
+  private void move(int run, Index index, Page[] old, Arena.Tail tail) {
+    int first = run * RUN;
+    int taken = 0;
+    for (int i = 0; i < Math.min(RUN, slots - first); i++) {
+      // No branch: half of the slots are empty, at random.
+      taken |= Long.signum(Integer.toUnsignedLong(Index.addressOf(index.get(first + i)))) << i;
+    }
+    for (int left = taken; left != 0; left &= left - 1) {
+      Page.warm(old, Index.addressOf(index.get(first + Integer.numberOfTrailingZeros(left))), 0);
+    }
+    for (int left = taken; left != 0; left &= left - 1) {
+      int slot = first + Integer.numberOfTrailingZeros(left);
+      long entry = index.get(slot);
+      int from = Index.addressOf(entry);
+      int to = tail.copy(old[Page.numberOf(from)], Page.offsetOf(from));
+      index.replace(slot, Index.entry(Index.hashOf(entry), to));
+      if (left == taken) {
+        runs[run] = (long) taken << Integer.SIZE | Integer.toUnsignedLong(to);
       }
-      for (int i = 0; i < count; i++) {
-        int address = Index.addressOf(index.get(taken[i]));
-        old[Page.numberOf(address)].warm(Page.offsetOf(address));
-      }
-      runs[2 * run] = last;
-      for (int i = 0; i < count; i++) {
-        long entry = index.get(taken[i]);
-        int address = Index.addressOf(entry);
-        last = tail.copy(old[Page.numberOf(address)], Page.offsetOf(address));
-        index.replace(taken[i], Index.entry(Index.hashOf(entry), last));
-        runs[2 * run] = i == 0 ? last : runs[2 * run];
-      }
-      Workers.checkInterrupt();
     }
   }
 
   void add(int hash) {
-    runs[2 * (slotOf(hash) >> RUN_BITS) + 1] |= bitsOf(hash);
+    filters[slotOf(hash) / SLOTS_PER_FILTER] |= bitsOf(hash);
   }
 
   /**
@@ -101,17 +106,17 @@ final class Lookahead {
    */
   boolean expect(int hash, Page[] pages) {
     int slot = slotOf(hash);
-    int at = 2 * (slot >> RUN_BITS);
-    if ((bitsOf(hash) & ~runs[at + 1]) != 0) {
+    if ((bitsOf(hash) & ~filters[slot / SLOTS_PER_FILTER]) != 0) {
       return false;
     }
-    int start = runs[at];
-    int next = runs[at + 2];
-    boolean samePage = Page.numberOf(start) == Page.numberOf(next);
-    int guess =
-        samePage ? start + (((next - start) * ((slot & (RUN - 1)) + 1)) >> RUN_BITS) : start;
-    Page.warm(pages, guess, -2 * Page.LINE);
+    long run = runs[slot / RUN];
+    int start = (int) run;
+    int length = (int) runs[slot / RUN + 1] - start;
+    int taken = (int) (run >>> Integer.SIZE);
+    int before = Integer.bitCount(taken & ((1 << slot) - 1));
+    int guess = start + length * before / Math.max(1, Integer.bitCount(taken));
     Page.warm(pages, guess, 0);
+    Page.warm(pages, guess, 2 * Page.LINE);
     return true;
   }
 
@@ -119,7 +124,7 @@ final class Lookahead {
     return Key.spread(Index.entry(hash, 0), slots);
   }
 
-  /** From the hash's low end, as its high end picks the run. */
+  /** From the hash's low end, as its high end picks the filter. */
   private static int bitsOf(int hash) {
     return 1 << hash | 1 << (hash >>> 5) | 1 << (hash >>> 10);
   }

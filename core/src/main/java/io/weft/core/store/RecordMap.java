@@ -133,7 +133,7 @@ final class RecordMap {
 
   /** Lays the records out for a {@link Lookahead}, where that pays. Their addresses change. */
   void arrange(int threads) throws IOException {
-    if (Lookahead.suits(arena, budget)) {
+    if (Lookahead.suits(arena, main.length() / 2, budget)) {
       lookahead = Lookahead.arrange(main, arena, budget, threads);
     }
   }
