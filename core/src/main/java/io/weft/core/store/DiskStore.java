@@ -79,12 +79,18 @@ final class DiskStore implements RowStore {
       int header = HotRows.header(key);
       byte[] packed = cache.get(key, seen.commit);
       if (packed == null) {
-        if (!present.mayContain(key.hash())) {
-          return Collections.emptyList();
-        }
-        packed = seen.read(key, joinKey, arity, changed.mayContain(key.hash()));
-        if (packed == null) {
+        // Entering is a fence. After it, the waits for the filters and for the file can overlap.
+        long stamp = seen.enter();
+        if (stamp == 0) {
           continue;
+        }
+        try {
+          if (!present.mayContain(key.hash())) {
+            return Collections.emptyList();
+          }
+          packed = seen.read(key, joinKey, arity, changed.mayContain(key.hash()));
+        } finally {
+          seen.leave(stamp);
         }
         reads.increment();
         if (packed.length > header) {

@@ -41,18 +41,23 @@ final class DiskView implements AutoCloseable {
     this.options = new ReadOptions().setSnapshot(snapshot).setPrefixSameAsStart(true);
   }
 
+  /** Registers a reader, and returns the stamp to {@link #leave} with, or 0 if this is closed. */
+  long enter() {
+    return readers.tryReadLock();
+  }
+
+  void leave(long stamp) {
+    readers.unlockRead(stamp);
+  }
+
   /**
-   * The key's rows, packed for {@link HotRows}, or null if this view is closed.
+   * The key's rows, packed for {@link HotRows}. For a reader that has entered.
    *
    * @param joinKey null if {@code key} is the primary key
    * @param changed false if the key is known to have no changes
    */
-  byte @Nullable [] read(Key key, @Nullable KeyFormat joinKey, int arity, boolean changed)
-      throws IOException {
-    long stamp = readers.tryReadLock();
-    if (stamp == 0) {
-      return null;
-    }
+  byte[] read(Key key, @Nullable KeyFormat joinKey, int arity, boolean changed) throws IOException {
+    loaded.warm(key.hash());
     try {
       PackedRows rows = new PackedRows(HotRows.header(key));
       if (joinKey == null) {
@@ -73,8 +78,6 @@ final class DiskView implements AutoCloseable {
       return rows.toArray();
     } catch (RocksDBException e) {
       throw Rocks.failure(e);
-    } finally {
-      readers.unlockRead(stamp);
     }
   }
 

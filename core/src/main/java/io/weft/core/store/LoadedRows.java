@@ -35,6 +35,16 @@ final class LoadedRows {
     }
   }
 
+  /** Starts to read where the entries with this prefix are. */
+  void warm(long prefix) {
+    for (SortedFile file : files) {
+      if (!file.endsBefore(prefix)) {
+        file.warm(prefix);
+        return;
+      }
+    }
+  }
+
   /** Visits the entry with this key, if there is one. */
   void find(byte[] key, SortedFile.Visitor visitor) {
     long prefix = DiskKeys.prefix(key, 0);

@@ -28,6 +28,9 @@ final class SortedFile implements AutoCloseable {
   private final Arena mapping;
   private final ByteBuffer bytes;
 
+  /** Written only so that the compiler cannot drop the reads of {@link #warm}. */
+  int sink;
+
   /** Is shown entries where they lie. The buffer must not be kept or moved. */
   interface Visitor {
     /** The key is at {@code offset}, and is followed by the value. */
@@ -69,9 +72,7 @@ final class SortedFile implements AutoCloseable {
 
   /** Visits the entries with prefixes from {@code from} to {@code to}, unless it ends before. */
   void scan(long from, long to, Visitor visitor) {
-    boolean inside = Long.compareUnsigned(from, firstPrefix) > 0;
-    int at = inside ? bytes.getInt(end + rangeOf(from) * Integer.BYTES) : 0;
-    for (; at < end; at += sizeAt(bytes, at)) {
+    for (int at = startOf(from); at < end; at += sizeAt(bytes, at)) {
       long prefix = prefixAt(bytes, at);
       if (Long.compareUnsigned(prefix, to) > 0) {
         return;
@@ -81,6 +82,27 @@ final class SortedFile implements AutoCloseable {
             bytes, at + Partitions.HEADER, bytes.getInt(at), bytes.getInt(at + Integer.BYTES));
       }
     }
+  }
+
+  /** Starts to read the entries of a prefix all at once, where a scan would wait for each. */
+  void warm(long prefix) {
+    int at = startOf(prefix);
+    if (at < end - 3 * Page.LINE) {
+      int read =
+          bytes.get(at)
+              + bytes.get(at + Page.LINE)
+              + bytes.get(at + 2 * Page.LINE)
+              + bytes.get(at + 3 * Page.LINE);
+      if (read == 4 * Byte.MIN_VALUE) {
+        sink = read;
+      }
+    }
+  }
+
+  private int startOf(long prefix) {
+    return Long.compareUnsigned(prefix, firstPrefix) > 0
+        ? bytes.getInt(end + rangeOf(prefix) * Integer.BYTES)
+        : 0;
   }
 
   int size() {
