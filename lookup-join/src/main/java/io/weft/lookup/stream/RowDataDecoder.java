@@ -1,7 +1,6 @@
 package io.weft.lookup.stream;
 
-import io.weft.core.row.RowEncoder;
-import java.util.stream.IntStream;
+import io.weft.core.row.LeadingColumns;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -12,7 +11,7 @@ public final class RowDataDecoder implements Decoder<RowData> {
   private static final long serialVersionUID = 1L;
 
   private final RowType type;
-  private transient RowEncoder selected;
+  private transient LeadingColumns selected;
 
   public RowDataDecoder(RowType type) {
     this.type = type;
@@ -20,13 +19,11 @@ public final class RowDataDecoder implements Decoder<RowData> {
 
   @Override
   public void open(ClassLoader loader) {
-    selected = new RowEncoder(type, IntStream.range(0, type.getFieldCount()).boxed().toList());
+    selected = new LeadingColumns(type);
   }
 
   @Override
   public RowData decode(RowData row) {
-    return row instanceof BinaryRowData binary && row.getArity() == type.getFieldCount()
-        ? binary.copy()
-        : selected.encode(row).copy();
+    return selected.copyOf((BinaryRowData) row);
   }
 }
