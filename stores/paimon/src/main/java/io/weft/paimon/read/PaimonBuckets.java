@@ -15,6 +15,7 @@ import org.apache.paimon.flink.FlinkRowWrapper;
 import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.types.RowType;
+import org.apache.paimon.utils.LazyField;
 import org.jspecify.annotations.Nullable;
 
 /** A table's fixed buckets, as they were at planning. */
@@ -49,10 +50,12 @@ record PaimonBuckets(List<Integer> columns, int count, RowType keyType, BucketFu
     ProjectedRowData key =
         ProjectedRowData.from(positions.stream().mapToInt(Integer::intValue).toArray());
     InternalRow paimonKey = new FlinkRowWrapper(key);
-    Projection binary = CodeGenUtils.newProjection(keyType, keyType.getFieldNames());
+    // Compiling it takes a tenth of a second, and an unsharded lookup never calls the function.
+    LazyField<Projection> binary =
+        new LazyField<>(() -> CodeGenUtils.newProjection(keyType, keyType.getFieldNames()));
     return row -> {
       key.replaceRow(row);
-      return function.bucket(binary.apply(paimonKey), count);
+      return function.bucket(binary.get().apply(paimonKey), count);
     };
   }
 }
