@@ -1,5 +1,6 @@
 package io.weft.core.feed;
 
+import io.weft.core.row.EncodedRow;
 import io.weft.core.row.Key;
 import io.weft.core.row.KeyFormat;
 import io.weft.core.row.RowEncoder;
@@ -41,6 +42,6 @@ final class Intake {
     if (shard.count() > 1 && dealer.shardOf(row, shard.count()) != shard.index()) {
       return null;
     }
-    return encoder.encode(row);
+    return row instanceof EncodedRow encoded ? encoded.selected() : encoder.encode(row);
   }
 }

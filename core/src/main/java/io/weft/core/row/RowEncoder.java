@@ -20,8 +20,9 @@ public final class RowEncoder {
   private final BinaryRowData encoded;
   private final BinaryRowWriter writer;
 
-  private interface Field {
-    void copy(RowData row, int from, int to);
+  /** Copies one column's value, which is not NULL. */
+  public interface Field {
+    void copy(RowData row, BinaryRowWriter writer, int to);
   }
 
   public RowEncoder(RowType type, List<Integer> columns) {
@@ -30,7 +31,7 @@ public final class RowEncoder {
     this.writer = new BinaryRowWriter(encoded);
     this.fields = new Field[columns.size()];
     for (int i = 0; i < fields.length; i++) {
-      fields[i] = field(writer, type.getTypeAt(this.columns[i]), this.columns[i]);
+      fields[i] = field(type.getTypeAt(this.columns[i]), this.columns[i]);
     }
   }
 
@@ -44,7 +45,7 @@ public final class RowEncoder {
       if (row.isNullAt(columns[i])) {
         writer.setNullAt(i);
       } else {
-        fields[i].copy(row, columns[i], i);
+        fields[i].copy(row, writer, i);
       }
     }
     writer.complete();
@@ -56,22 +57,22 @@ public final class RowEncoder {
     return encoded.getSegments()[0].getArray();
   }
 
-  private static Field field(BinaryRowWriter writer, LogicalType type, int column) {
+  public static Field field(LogicalType type, int column) {
     return switch (type.getTypeRoot()) {
-      case INTEGER, DATE -> (row, from, to) -> writer.writeInt(to, row.getInt(from));
-      case BIGINT -> (row, from, to) -> writer.writeLong(to, row.getLong(from));
-      case DOUBLE -> (row, from, to) -> writer.writeDouble(to, row.getDouble(from));
-      case CHAR, VARCHAR -> (row, from, to) -> writer.writeString(to, row.getString(from));
+      case INTEGER, DATE -> (row, writer, to) -> writer.writeInt(to, row.getInt(column));
+      case BIGINT -> (row, writer, to) -> writer.writeLong(to, row.getLong(column));
+      case DOUBLE -> (row, writer, to) -> writer.writeDouble(to, row.getDouble(column));
+      case CHAR, VARCHAR -> (row, writer, to) -> writer.writeString(to, row.getString(column));
       case DECIMAL -> {
         int precision = getPrecision(type);
         int scale = getScale(type);
-        yield (row, from, to) ->
-            writer.writeDecimal(to, row.getDecimal(from, precision, scale), precision);
+        yield (row, writer, to) ->
+            writer.writeDecimal(to, row.getDecimal(column, precision, scale), precision);
       }
       default -> {
         RowData.FieldGetter getter = RowData.createFieldGetter(type, column);
         TypeSerializer<?> serializer = InternalSerializers.create(type);
-        yield (row, from, to) ->
+        yield (row, writer, to) ->
             BinaryWriter.write(writer, to, getter.getFieldOrNull(row), type, serializer);
       }
     };

@@ -16,6 +16,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.data.columnar.ColumnarRow;
 import org.apache.paimon.flink.FlinkRowData;
 import org.apache.paimon.flink.FlinkRowDataWithBlob;
 import org.apache.paimon.flink.FlinkRowWrapper;
@@ -105,16 +106,23 @@ final class Binding {
   void read(Split split, @Nullable Predicate pruning, ChangeSink sink) throws IOException {
     FlinkRowData flinkRow = newFlinkRow();
     UnaryOperator<RowData> shaping = newShaping();
-    Records.drain(
-        newReadBuilder().withFilter(pruning).newRead().createReader(split),
-        row -> {
-          RowData shaped = shaping.apply(flinkRow.replace(row));
-          if (row.getRowKind().isAdd() && shows(row)) {
-            sink.upsert(shaped);
-          } else {
-            sink.delete(shaped);
-          }
-        });
+    BatchRow batchRow =
+        reshaped || flinkRow instanceof FlinkRowDataWithBlob ? null : new BatchRow(query.shape);
+    try (Records<InternalRow> records =
+        new Records<>(newReadBuilder().withFilter(pruning).newRead().createReader(split))) {
+      for (InternalRow row; (row = records.next()) != null; ) {
+        int position = records.positionInVectors();
+        RowData shaped =
+            batchRow != null && position >= 0
+                ? batchRow.moveTo((ColumnarRow) row, position)
+                : shaping.apply(flinkRow.replace(row));
+        if (row.getRowKind().isAdd() && shows(row)) {
+          sink.upsert(shaped);
+        } else {
+          sink.delete(shaped);
+        }
+      }
+    }
   }
 
   FlinkRowData newFlinkRow() {

@@ -4,6 +4,7 @@ import io.weft.core.store.Workers;
 import java.io.Closeable;
 import java.io.IOException;
 import org.apache.flink.util.function.ThrowingConsumer;
+import org.apache.paimon.data.columnar.ColumnarRowIterator;
 import org.apache.paimon.reader.RecordReader;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Records<T> implements Closeable {
   private final RecordReader<T> reader;
   private RecordReader.@Nullable RecordIterator<T> batch;
+  private int position;
 
   Records(RecordReader<T> reader) {
     this.reader = reader;
@@ -32,16 +34,23 @@ final class Records<T> implements Closeable {
       if (batch != null) {
         T next = batch.next();
         if (next != null) {
+          position++;
           return next;
         }
         batch.releaseBatch();
       }
       Workers.checkInterrupt();
       batch = reader.readBatch();
+      position = -1;
       if (batch == null) {
         return null;
       }
     }
+  }
+
+  /** The last element's place in its batch's column vectors, or -1 if that is not known. */
+  int positionInVectors() {
+    return batch instanceof ColumnarRowIterator ? position : -1;
   }
 
   @Override
