@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
 import org.apache.flink.table.data.RowData;
 
 /**
@@ -25,8 +26,12 @@ final class Backlog {
   /** Below this, a further statement costs more than it gains by running beside the first. */
   private static final int LEAST_SHARE = 50;
 
+  /** A single reader waits for more keys at most this part of the time of its last read. */
+  private static final int PATIENCE_DIVISOR = 8;
+
   private final int readers;
   private final long lingerNanos;
+  private final LongSupplier nanos;
   private final Lock lock = new ReentrantLock();
   private final Condition work = lock.newCondition();
 
@@ -34,6 +39,11 @@ final class Backlog {
   private Map<Key, Request> waiting = new LinkedHashMap<>();
   private final List<Map<Key, Request>> out = new ArrayList<>();
   private long takenNanos;
+
+  /** For a single reader: how many keys it hopes for before it reads again, and until when. */
+  private int hopedFor;
+
+  private long hopedUntil;
 
   /** Whether a reader will look again soon, so that a new key need not wake one. */
   private boolean lingering;
@@ -50,7 +60,7 @@ final class Backlog {
       this.rows = new Answer.Builder(probe.key());
     }
 
-    void complete() {
+    private void complete() {
       Answer answer = rows.build();
       lookups.forEach(lookup -> lookup.complete(answer));
     }
@@ -64,7 +74,8 @@ final class Backlog {
   /**
    * @param linger how long a read that has just begun holds back a few further keys
    */
-  Backlog(int readers, Duration linger) {
+  Backlog(int readers, Duration linger, LongSupplier nanos) {
+    this.nanos = nanos;
     this.readers = readers;
     this.lingerNanos = linger.toNanos();
   }
@@ -76,7 +87,7 @@ final class Backlog {
       if (request == null) {
         request = new Request(probe);
         waiting.put(probe.key(), request);
-        if (!lingering || out.isEmpty() || waiting.size() == LEAST_SHARE) {
+        if (!lingering || waiting.size() >= enough()) {
           work.signal();
         }
       }
@@ -114,18 +125,26 @@ final class Backlog {
   /**
    * A few keys wait for a read that has just begun. A near store answers within that time, and they
    * then share one statement, where each would have woken a thread here and a process there.
+   *
+   * <p>A single reader waits briefly for the keys that replace those it has just answered. Or else
+   * the lookups in flight would stay split into two batches, each at the full price of a read.
    */
   private long nanosUntilDue() {
-    return out.isEmpty() || waiting.size() >= LEAST_SHARE
+    return waiting.size() >= enough()
         ? 0
-        : lingerNanos - (System.nanoTime() - takenNanos);
+        : (out.isEmpty() ? hopedUntil : takenNanos + lingerNanos) - nanos.getAsLong();
+  }
+
+  /** So many keys are read at once. */
+  private int enough() {
+    return out.isEmpty() ? hopedFor : LEAST_SHARE;
   }
 
   @SuppressWarnings("WaitNotInLoop") // The caller loops.
-  private void linger(long nanos) throws InterruptedException {
+  private void linger(long time) throws InterruptedException {
     lingering = true;
     try {
-      work.awaitNanos(nanos);
+      work.awaitNanos(time);
     } finally {
       lingering = false;
     }
@@ -147,7 +166,7 @@ final class Backlog {
     }
     if (kept > 0) {
       out.add(batch);
-      takenNanos = System.nanoTime();
+      takenNanos = nanos.getAsLong();
     }
     if (kept == share) {
       work.signal();
@@ -171,6 +190,21 @@ final class Backlog {
       }
     }
     return false;
+  }
+
+  /** Answers a batch that has been read. */
+  void complete(Map<Key, Request> batch) {
+    if (readers == 1) {
+      lock.lock();
+      try {
+        long now = nanos.getAsLong();
+        hopedFor = Math.min(MAX_BATCH, batch.size() + waiting.size());
+        hopedUntil = now + (now - takenNanos) / PATIENCE_DIVISOR;
+      } finally {
+        lock.unlock();
+      }
+    }
+    batch.values().forEach(Request::complete);
   }
 
   /** Lets the keys of a batch that has been answered be read again. */

@@ -48,7 +48,7 @@ final class StoreReads implements AutoCloseable {
     this.spec = spec;
     this.commit = commit;
     this.stats = stats;
-    this.backlog = new Backlog(spec.reader().sessions(), LINGER);
+    this.backlog = new Backlog(spec.reader().sessions(), LINGER, System::nanoTime);
     for (int i = 0; i < spec.reader().sessions(); i++) {
       threads.add(Workers.start("weft-read " + spec.feed().name() + " #" + i, new Lane()::run));
     }
@@ -110,7 +110,7 @@ final class StoreReads implements AutoCloseable {
           long start = System.nanoTime();
           read(batch);
           stats.succeeded(start);
-          batch.values().forEach(Backlog.Request::complete);
+          backlog.complete(batch);
           return;
         } catch (Throwable failure) {
           if (closed) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.apache.flink.table.data.GenericRowData;
 import org.junit.jupiter.api.Test;
@@ -17,14 +18,15 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(20)
 class BacklogTest {
-  private Backlog backlog = new Backlog(2, Duration.ofMillis(20));
+  private final AtomicLong clock = new AtomicLong();
+  private Backlog backlog = new Backlog(2, Duration.ofMillis(20), System::nanoTime);
 
   @Test
   void oneBatchTakesAllKeysAndAnswersEveryLookupOfEach() throws InterruptedException {
     List<CompletableFuture<Answer>> lookups = List.of(add(3), add(1), add(3), add(2));
 
     Map<Key, Backlog.Request> batch = backlog.take();
-    batch.values().forEach(Backlog.Request::complete);
+    backlog.complete(batch);
 
     assertThat(keys(batch)).containsExactly(3L, 1L, 2L);
     assertThat(lookups).allMatch(CompletableFuture::isDone);
@@ -38,7 +40,7 @@ class BacklogTest {
     unused = add(2);
 
     assertThat(keys(backlog.take())).containsExactly(2L);
-    first.values().forEach(Backlog.Request::complete);
+    backlog.complete(first);
     backlog.release(first);
 
     assertThat(later).isNotDone();
@@ -47,7 +49,7 @@ class BacklogTest {
 
   @Test
   void aFewKeysWaitForTheReadThatHasBegunButManyDoNot() throws Exception {
-    backlog = new Backlog(2, Duration.ofHours(1));
+    backlog = new Backlog(2, Duration.ofHours(1), clock::get);
     var _ = add(0);
     backlog.take();
     var _ = add(1);
@@ -58,6 +60,28 @@ class BacklogTest {
     var _ = LongStream.rangeClosed(2, 50).mapToObj(this::add).toList();
 
     assertThat(second.get(1, TimeUnit.MINUTES)).hasSize(50);
+  }
+
+  @Test
+  void aSingleReaderWaitsForTheKeysThatReplaceThoseItHasAnswered() throws Exception {
+    backlog = new Backlog(1, Duration.ZERO, clock::get);
+    var _ = List.of(add(0), add(1));
+    Map<Key, Backlog.Request> first = backlog.take();
+    var _ = add(2);
+    clock.addAndGet(Duration.ofHours(8).toNanos());
+    backlog.complete(first);
+    backlog.release(first);
+    FutureTask<Map<Key, Backlog.Request>> second = new FutureTask<>(backlog::take);
+    Thread reader = Thread.ofPlatform().daemon().start(second);
+    await().until(() -> reader.getState() == Thread.State.TIMED_WAITING);
+
+    var _ = List.of(add(3), add(4));
+
+    assertThat(keys(second.get())).containsExactly(2L, 3L, 4L);
+    backlog.complete(second.get());
+    backlog.release(second.get());
+    var _ = add(5);
+    assertThat(keys(backlog.take())).as("after a read that took no time").containsExactly(5L);
   }
 
   @Test
