@@ -57,8 +57,7 @@ public record Dimension(
       List<Integer> joinColumns, boolean shuffled, CachePolicy with, @Nullable Waiting waiting) {
     CacheSpec cache =
         new CacheSpec(feed, reader, StoreLayout.forJoin(feed.shape(), joinColumns), with);
-    return new LookupSpec(
-        cache, new Fingerprint(cache), List.copyOf(joinColumns), shuffled, waiting);
+    return new LookupSpec(new ShippedSpec(cache), List.copyOf(joinColumns), shuffled, waiting);
   }
 
   private Waiting waiting(Duration limit, List<Integer> joinColumns, boolean shuffled) {

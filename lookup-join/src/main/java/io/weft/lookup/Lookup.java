@@ -222,7 +222,7 @@ public final class Lookup implements AutoCloseable {
       try {
         lease =
             Caches.attach(
-                spec.cache(), spec.fingerprint().get(), new Shard(index, shard.count()), host);
+                spec.cache(), spec.shipped().fingerprint(), new Shard(index, shard.count()), host);
       } catch (InterruptedException e) {
         throw Workers.interrupted();
       }

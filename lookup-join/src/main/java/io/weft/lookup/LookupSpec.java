@@ -14,20 +14,20 @@ import org.jspecify.annotations.Nullable;
  * @param waiting null unless a probe waits for a match
  */
 public record LookupSpec(
-    CacheSpec cache,
-    Fingerprint fingerprint,
-    List<Integer> joinColumns,
-    boolean shuffled,
-    @Nullable Waiting waiting)
+    ShippedSpec shipped, List<Integer> joinColumns, boolean shuffled, @Nullable Waiting waiting)
     implements Serializable {
+
+  public CacheSpec cache() {
+    return shipped.get();
+  }
 
   RowType probeType() {
     return new RowType(
-        joinColumns.stream().map(cache.layout().shape().type().getFields()::get).toList());
+        joinColumns.stream().map(cache().layout().shape().type().getFields()::get).toList());
   }
 
   /** Whether answers come from a replica, so that an asynchronous call would only add cost. */
   public boolean isLocal() {
-    return cache.policy().mode().replicates();
+    return cache().policy().mode().replicates();
   }
 }
