@@ -19,10 +19,10 @@ import java.io.IOException;
  */
 final class Lookahead {
   /** Smaller tables stay in the processor's caches, where guessing only costs. */
-  static final long LEAST_BYTES = 8 << 20;
+  static final long LEAST_BYTES = 1 << 20;
 
-  /** The index of fewer records stays there too, however wide they are. */
-  private static final int LEAST_RECORDS = 1 << 16;
+  /** Moving wider records costs more than several probes of each would gain. */
+  private static final int MOST_RECORD_BYTES = 512;
 
   private static final int RUN = Integer.SIZE;
   private static final int SLOTS_PER_FILTER = 8;
@@ -49,7 +49,9 @@ final class Lookahead {
   /** Whether it pays, and a second copy of the records leaves room for other tables. */
   static boolean suits(Arena arena, long records, Budget budget) {
     long bytes = arena.bytes();
-    return bytes >= LEAST_BYTES && records >= LEAST_RECORDS && 2 * bytes < budget.freeForResident();
+    return bytes >= LEAST_BYTES
+        && bytes <= records * MOST_RECORD_BYTES
+        && 2 * bytes < budget.freeForResident();
   }
 
   /** Moves every record of an index that no reader has seen yet. */
