@@ -48,13 +48,21 @@ final class HeapStore implements RowStore, RecordMap.Publisher {
 
   /** Makes the rows that were appended to the arena visible. */
   void index(long count, int threads) throws IOException {
-    if (hasIdentity) {
+    Postings secondary = postings;
+    if (secondary == null) {
       records.indexAll(count);
-    }
-    if (postings == null) {
       records.arrange(threads);
     } else {
-      postings.build(count, threads);
+      // Each of the two indexes only reads the rows.
+      Workers.run(
+          hasIdentity ? 2 : 1,
+          worker -> {
+            if (worker == 0) {
+              secondary.build(count, threads);
+            } else {
+              records.indexAll(count);
+            }
+          });
     }
     rows = count;
     publish();
