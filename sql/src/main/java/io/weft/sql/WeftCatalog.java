@@ -1,6 +1,7 @@
 package io.weft.sql;
 
 import io.weft.changelog.ChangelogTable;
+import io.weft.paimon.HadoopSettings;
 import io.weft.paimon.WideLayout;
 import io.weft.paimon.write.SharedCompaction;
 import java.util.HashMap;
@@ -43,8 +44,11 @@ final class WeftCatalog extends FlinkCatalog {
   }
 
   static Catalog create(CatalogFactory.Context context) {
+    Options options = Options.fromMap(context.getOptions());
     return new WeftCatalog(
-        new FlinkCatalogFactory().createCatalog(context), Options.fromMap(context.getOptions()));
+        FlinkCatalogFactory.createCatalog(
+            context.getName(), HadoopSettings.contextOf(options), context.getClassLoader()),
+        options);
   }
 
   @Override

@@ -21,11 +21,13 @@ class PaimonJarTest {
   }
 
   @Test
-  void refusesAMissingPaimonAndAnotherRelease() throws IOException {
+  void refusesAMissingPaimonOrHadoopAndAnotherRelease() throws IOException {
     try (var loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, null)) {
       assertThatThrownBy(() -> PaimonJar.check(loader))
           .hasMessageContaining("Put paimon-flink-2.2");
       add(PaimonJar.CATALOG, "");
+      assertThatThrownBy(() -> PaimonJar.check(loader)).hasMessageContaining("hadoop-client-api");
+      add(PaimonJar.HADOOP, "");
       PaimonJar.check(loader);
       add(PaimonJar.BUILD, "version=1.3.1");
       assertThatThrownBy(() -> PaimonJar.check(loader))
