@@ -50,7 +50,7 @@ record PaimonBuckets(List<Integer> columns, int count, RowType keyType, BucketFu
     ProjectedRowData key =
         ProjectedRowData.from(positions.stream().mapToInt(Integer::intValue).toArray());
     InternalRow paimonKey = new FlinkRowWrapper(key);
-    // Compiling it takes a tenth of a second, and an unsharded lookup never calls the function.
+    // Compiling it delays a task's start, and an unsharded lookup never calls the function.
     LazyField<Projection> binary =
         new LazyField<>(() -> CodeGenUtils.newProjection(keyType, keyType.getFieldNames()));
     return row -> {
